@@ -1,0 +1,116 @@
+//! What users see: the struct, its handles and its traits.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+use std::collections::BTreeSet;
+use syn::punctuated::Punctuated;
+use syn::{Attribute, Path, Token, Visibility};
+
+use crate::check::{Scope, Variable};
+use crate::syntax::{Field, Source, spelling};
+
+pub fn items(
+    source: &Source,
+    scope: &Scope,
+    methods: [TokenStream; 3],
+    sound: bool,
+) -> TokenStream {
+    let Source { visibility, name, .. } = source;
+    let fields: Vec<&Field> =
+        scope.variables.iter().filter_map(|variable| variable.field).collect();
+    let attributes = source.attributes.iter().map(without_our_derives);
+    let formulas = formulas(source);
+    let declarations = fields.iter().map(|field| declaration(field, visibility));
+    let defaults = fields.iter().map(|Field { name, default, .. }| match default {
+        Some(value) => quote!(#name: #value),
+        None => quote!(#name: ::core::default::Default::default()),
+    });
+    let handles = handles(source, scope, sound);
+    let [spec, borrowed, mutable] = methods;
+    quote! {
+        #(#attributes)*
+        #(#[doc = #formulas])*
+        #[derive(::core::clone::Clone, ::core::fmt::Debug)]
+        #visibility struct #name { #(#declarations),* }
+
+        const _: () = {
+            use ::lacuna::__private as __rt;
+
+            #[automatically_derived]
+            impl ::core::default::Default for #name {
+                fn default() -> Self {
+                    Self { #(#defaults),* }
+                }
+            }
+
+            #[allow(non_upper_case_globals, dead_code)]
+            impl #name { #handles }
+
+            #[automatically_derived]
+            impl __rt::Compiled for #name {
+                #[allow(unused_variables, clippy::all, clippy::pedantic)]
+                fn __spec() -> &'static __rt::Spec { #spec }
+                fn __fields(&self) -> ::std::vec::Vec<&dyn __rt::FieldValue> { #borrowed }
+                fn __fields_mut(&mut self) -> ::std::vec::Vec<&mut dyn __rt::FieldValue> { #mutable }
+            }
+
+            impl ::lacuna::Model for #name {}
+        };
+    }
+}
+
+/// A model always has these three traits, and deriving one again would be a conflict.
+fn without_our_derives(attribute: &Attribute) -> TokenStream {
+    let derived = attribute.parse_args_with(Punctuated::<Path, Token![,]>::parse_terminated);
+    let Some(derived) = derived.ok().filter(|_| attribute.path().is_ident("derive")) else {
+        return quote!(#attribute);
+    };
+    let is_ours = |name: &Ident| ["Clone", "Debug", "Default"].iter().any(|ours| name == ours);
+    let others = derived
+        .iter()
+        .filter(|path| !path.segments.last().is_some_and(|last| is_ours(&last.ident)));
+    quote!(#[derive(#(#others),*)])
+}
+
+fn formulas(source: &Source) -> Vec<String> {
+    let statements = source.statements.iter().map(|statement| format!(" {statement};"));
+    let fence = |text: &str| [text.to_owned()];
+    fence("").into_iter().chain(fence(" ```text")).chain(statements).chain(fence(" ```")).collect()
+}
+
+fn declaration(field: &Field, model_visibility: &Visibility) -> TokenStream {
+    let Field { attributes, name, rust_type, .. } = field;
+    let inherits = matches!(field.visibility, Visibility::Inherited);
+    let visibility = if inherits { model_visibility } else { &field.visibility };
+    quote!(#(#attributes)* #[allow(missing_docs)] #visibility #name: #rust_type)
+}
+
+fn handles(source: &Source, scope: &Scope, sound: bool) -> TokenStream {
+    let Source { visibility, name: model, .. } = source;
+    let handle = |name: &Ident, axes: TokenStream, id: usize| quote!(#visibility const #name: ::lacuna::Handle<#model, #axes> = __rt::handle(#id););
+    let mut handles = TokenStream::new();
+    for (id, variable) in scope.variables.iter().enumerate() {
+        let axes = match variable.axes.is_empty() {
+            false => quote!(::lacuna::Rows),
+            true if sound || variable.field.is_some() => quote!(::lacuna::Scalar),
+            true => quote!(__rt::UnknownAxes),
+        };
+        handles.extend([docs(variable), handle(variable.ident, axes, id)]);
+    }
+    let mut named: BTreeSet<String> = scope.variables.iter().map(|v| v.name.clone()).collect();
+    let read = source.statements.iter().flat_map(|statement| statement.names_read());
+    for name in source.unparsed_names.iter().chain(read).filter(|name| named.insert(spelling(name)))
+    {
+        handles.extend(handle(name, quote!(__rt::UnknownAxes), 0));
+    }
+    handles
+}
+
+fn docs(variable: &Variable) -> TokenStream {
+    let Some(statement) = variable.statement else {
+        let text = format!(" The field `{}`.", variable.name);
+        return quote!(#[doc = #text]);
+    };
+    let (written, formula) = (&statement.docs, format!(" `{statement}`"));
+    quote!(#(#written)* #[doc = ""] #[doc = #formula])
+}

@@ -1,0 +1,60 @@
+//! Spells the composite operations in the runtime's own. Done after differentiation, this lets
+//! a function and its derivative share their costly parts through hash-consing.
+
+use std::f64::consts::TAU;
+
+use crate::graph::{Binary, Op, Reduction, Rewrite, Term, Unary};
+
+#[derive(Default)]
+pub struct Expander<'g>(Rewrite<'g>);
+
+impl<'g> Expander<'g> {
+    pub fn expand(&self, term: Term<'g>) -> Term<'g> {
+        self.0.apply(term, |_| true, spell)
+    }
+}
+
+fn spell(term: Term) -> Term {
+    match term.op() {
+        Op::Unary(op, x) => unary(op, x).unwrap_or(term),
+        Op::Binary(Binary::MulOrZero, x, y) => x.equal(x.number(0.0)).not().then(x * y),
+        Op::Reduce(Reduction::Sum, axis, row) => {
+            if let Op::Binary(Binary::Sub, linear, logarithm) = row.op()
+                && let Op::Unary(Unary::Ln1p, odds) = logarithm.op()
+                && odds.bounds().probability
+                && odds.moves()
+            {
+                return linear.reduce(Reduction::Sum, axis) - odds.reduce(Reduction::SumLn1p, axis);
+            }
+            term
+        }
+        _ => term,
+    }
+}
+
+fn unary(op: Unary, x: Term) -> Option<Term> {
+    let (zero, one) = (x.number(0.0), x.number(1.0));
+    // Written on the unsigned argument, so that f(x) and g(-x) share all but the last steps.
+    let (size, below_zero) = match x.op() {
+        Op::Unary(Unary::Neg, opposite) => (opposite.abs(), zero.less(opposite)),
+        _ => (x.abs(), x.less(zero)),
+    };
+    let odds = || (-size).exp();
+    let exponent = || -0.5 * (size * size);
+    let scaled_tail = || size.unary(Unary::ScaledNormalTail);
+    let tail = || scaled_tail() * exponent().exp();
+    Some(match op {
+        Unary::Square => x * x,
+        Unary::Recip => 1.0 / x,
+        Unary::LnOneMinus => (-x).ln_1p(),
+        Unary::InvLogit => below_zero.select(odds(), one) / (1.0 + odds()),
+        Unary::LnInvLogit => below_zero.select(x, zero) - odds().ln_1p(),
+        Unary::NormalCdf => below_zero.select(tail(), 1.0 - tail()),
+        Unary::LnNormalCdf => below_zero.select(scaled_tail().ln() + exponent(), (-tail()).ln_1p()),
+        Unary::InverseMills => {
+            below_zero.select(one, exponent().exp())
+                / (TAU.sqrt() * below_zero.select(scaled_tail(), 1.0 - tail()))
+        }
+        _ => return None,
+    })
+}

@@ -1,0 +1,26 @@
+//! Rewrites the density so that it is stable in the tails and so that each part of it can run
+//! where it changes: once for a data set, once for a gradient, or once for a row.
+
+mod logarithms;
+mod products;
+mod rules;
+mod totals;
+
+use crate::graph::{Op, Rewrite, Term};
+pub use products::{Scaled, Tier};
+pub use totals::total;
+
+#[derive(Default)]
+pub struct Simplifier<'g>(Rewrite<'g>);
+
+impl<'g> Simplifier<'g> {
+    /// Applies the rules until none does.
+    pub fn simplify(&self, term: Term<'g>) -> Term<'g> {
+        // A change in the last bit could flip a comparison, so those stay as they were written.
+        let enter = |term: Term| !matches!(term.op(), Op::Binary(op, ..) if op.is_comparison());
+        self.0.apply(term, enter, |term| match rules::step(self, term) {
+            Some(next) if next != term => self.simplify(next),
+            _ => term,
+        })
+    }
+}

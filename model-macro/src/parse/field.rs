@@ -1,0 +1,127 @@
+//! The fields of the struct.
+
+use proc_macro2::{Literal, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+use syn::parse::{ParseStream, Parser};
+use syn::{Attribute, GenericArgument, PathArguments, Token, Type};
+
+use crate::mistake::{Mistake, Mistakes};
+use crate::syntax::{Element, Field, Shape, spelling};
+
+const PLANNED_ATTRIBUTES: [&str; 7] =
+    ["per", "levels", "categories", "true_if", "grid", "columns", "label"];
+
+pub fn fields(body: TokenStream, mistakes: &mut Mistakes) -> syn::Result<Vec<Field>> {
+    let parser = |input: ParseStream| {
+        let mut fields = Vec::new();
+        while !input.is_empty() {
+            fields.push(field(input, mistakes)?);
+            if !input.is_empty() {
+                input.parse::<Token![,]>()?;
+            }
+        }
+        Ok(fields)
+    };
+    parser.parse2(body)
+}
+
+fn field(input: ParseStream, mistakes: &mut Mistakes) -> syn::Result<Field> {
+    let attributes = input.call(Attribute::parse_outer)?;
+    let visibility = input.parse()?;
+    let name = input.parse()?;
+    input.parse::<Token![:]>()?;
+    let rust_type = input.parse()?;
+    let classified = mistakes.keep(classify(&rust_type));
+    let (element, shape) = classified.unwrap_or((Element::Real, Shape::Column));
+
+    let mut default = None;
+    if let Some(equals) = input.parse::<Option<Token![=]>>()? {
+        let mut value = TokenStream::new();
+        while !input.is_empty() && !input.peek(Token![,]) {
+            input.parse::<TokenTree>()?.to_tokens(&mut value);
+        }
+        match shape {
+            _ if value.is_empty() => mistakes.push(Mistake::NotAnExpression.at(equals.span)),
+            Shape::Constant if element == Element::Real => default = Some(as_float(value)),
+            Shape::Constant => default = Some(value),
+            _ if classified.is_some() => mistakes.push(Mistake::ColumnWithValue.at(equals.span)),
+            _ => {}
+        }
+    } else if shape == Shape::Constant {
+        mistakes.push(Mistake::ConstantWithoutValue { name: spelling(&name), element }.at(&name));
+    }
+
+    let header = spelling(&name);
+    let mut field =
+        Field { attributes: vec![], visibility, name, rust_type, header, default, element, shape };
+    for attribute in attributes {
+        mistakes.keep(apply(attribute, &mut field));
+    }
+    Ok(field)
+}
+
+/// Acts on an attribute of ours, and leaves any other for the emitted struct.
+fn apply(attribute: Attribute, field: &mut Field) -> syn::Result<()> {
+    match attribute.path().get_ident() {
+        Some(name) if name == "column" && field.shape == Shape::Constant => {
+            return Err(Mistake::HeaderOnConstant.at(name));
+        }
+        Some(name) if name == "column" => {
+            let value = attribute.meta.require_name_value()?.value.to_token_stream();
+            field.header = syn::parse2::<syn::LitStr>(value)?.value();
+        }
+        Some(name) if PLANNED_ATTRIBUTES.iter().any(|planned| name == planned) => {
+            return Err(Mistake::not_yet(format!("`#[{name}]`")).at(name));
+        }
+        _ => field.attributes.push(attribute),
+    }
+    Ok(())
+}
+
+/// Lets an `f64` constant be written `1` or `-2`, like a number anywhere else in a model.
+fn as_float(value: TokenStream) -> TokenStream {
+    let whole = syn::parse2::<syn::LitInt>(value.clone()).and_then(|int| int.base10_parse::<i64>());
+    whole.map_or(value, |whole| {
+        let float = Literal::f64_suffixed(whole as f64);
+        quote!(#float)
+    })
+}
+
+fn classify(rust_type: &Type) -> syn::Result<(Element, Shape)> {
+    let layers = layers(rust_type);
+    let layers: Vec<&str> = layers.iter().map(String::as_str).collect();
+    let mistake = match layers[..] {
+        ["f64"] => return Ok((Element::Real, Shape::Constant)),
+        ["u32"] => return Ok((Element::Count, Shape::Constant)),
+        ["bool"] => return Ok((Element::Flag, Shape::Constant)),
+        ["Vec", "f64"] => return Ok((Element::Real, Shape::Column)),
+        ["Vec", "u32"] => return Ok((Element::Count, Shape::Column)),
+        ["Vec", "bool"] => return Ok((Element::Flag, Shape::Column)),
+        ["Vec", "Option", "f64"] => return Ok((Element::Real, Shape::IncompleteColumn)),
+        ["Vec", "Option", "u32" | "bool"] => Mistake::not_yet("missing cells in a discrete column"),
+        ["Vec", "String"] | ["Vec", "Option", "String"] => Mistake::not_yet("columns of text"),
+        ["Matrix"] => Mistake::not_yet("matrices"),
+        _ => Mistake::FieldType,
+    };
+    Err(syn::Error::new_spanned(rust_type, mistake))
+}
+
+/// `Vec<Option<f64>>` has the layers Vec, Option and f64.
+fn layers(mut rust_type: &Type) -> Vec<String> {
+    let mut layers = Vec::new();
+    loop {
+        let segment = match rust_type {
+            Type::Group(group) => {
+                rust_type = &group.elem;
+                continue;
+            }
+            Type::Path(path) => path.path.segments.last(),
+            _ => None,
+        };
+        let Some(segment) = segment else { return Vec::new() };
+        layers.push(segment.ident.to_string());
+        let PathArguments::AngleBracketed(generics) = &segment.arguments else { return layers };
+        let Some(GenericArgument::Type(inner)) = generics.args.first() else { return Vec::new() };
+        rust_type = inner;
+    }
+}

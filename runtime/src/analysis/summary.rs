@@ -1,0 +1,122 @@
+//! The figures that describe each unknown.
+
+use rayon::prelude::*;
+use std::fmt;
+
+use super::{table, trouble};
+use crate::fit::{Convergence, Fit, Posterior, Ranker};
+
+pub const INTERVAL_MASS: f64 = 0.89;
+
+/// Each unknown's posterior and how far to trust it. It prints as a table, then any trouble in
+/// words. The table shows the first 20 missing cells of a column; `{:#}` shows them all.
+///
+/// ```
+#[doc = crate::doc_model!()]
+/// let summary = heights.sample(&Nuts::default().seed(1))?.summary();
+/// println!("{summary}");
+/// assert_eq!(summary.rows().len(), 3);
+/// assert!(summary.trouble().is_empty());
+/// # Ok::<(), lacuna::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Summary {
+    heading: String,
+    rows: Vec<SummaryRow>,
+    trouble: Vec<String>,
+}
+
+/// One unknown in a [`Summary`]. [`Draws`](crate::Draws) says what each figure means.
+///
+/// ```
+#[doc = crate::doc_model!()]
+/// let summary = heights.sample(&Nuts::default().seed(1))?.summary();
+/// let mu = &summary.rows()[0];
+/// assert!(mu.name == "mu" && mu.interval.0 < mu.mean && mu.rhat < 1.01);
+/// # Ok::<(), lacuna::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct SummaryRow {
+    /// As in files: `sigma`, or `x[3]` for the missing cell in row 3.
+    pub name: String,
+    /// The posterior mean.
+    pub mean: f64,
+    /// The posterior standard deviation.
+    pub sd: f64,
+    /// The central 89% interval.
+    pub interval: (f64, f64),
+    /// The Monte Carlo standard error of the mean.
+    pub mcse_mean: f64,
+    /// The effective sample size for the centre.
+    pub ess_bulk: f64,
+    /// The effective sample size for the tails.
+    pub ess_tail: f64,
+    /// The rank-normalised split R-hat.
+    pub rhat: f64,
+}
+
+impl<M> Fit<M> {
+    /// Describes every parameter and missing cell; see [`Summary`].
+    pub fn summary(&self) -> Summary {
+        self.posterior().summary()
+    }
+}
+
+impl Posterior {
+    /// Describes every unknown; see [`Summary`].
+    pub fn summary(&self) -> Summary {
+        let ranker = Ranker::new(&self.draws_at(0));
+        let row = |(index, name): (usize, &String)| {
+            let draws = self.draws_at(index);
+            let Convergence { rhat, ess_bulk, ess_tail } = ranker.assess(&draws);
+            let (mean, sd, interval) = (draws.mean(), draws.sd(), draws.interval(INTERVAL_MASS));
+            SummaryRow {
+                name: name.clone(),
+                mean,
+                sd,
+                interval,
+                mcse_mean: draws.mcse_mean(),
+                ess_bulk,
+                ess_tail,
+                rhat,
+            }
+        };
+        let rows: Vec<SummaryRow> = self.names().par_iter().enumerate().map(row).collect();
+        let settings = &self.run().settings;
+        let heading = format!(
+            "{} chain{} of {} draws after {} of warm-up, seed {}",
+            settings.chains,
+            if settings.chains == 1 { "" } else { "s" },
+            settings.draws,
+            settings.warmup,
+            self.seed()
+        );
+        Summary { heading, trouble: trouble::in_words(self, &rows), rows }
+    }
+}
+
+impl Summary {
+    /// One for each unknown: parameters in the order of their statements, then missing cells.
+    pub fn rows(&self) -> &[SummaryRow] {
+        &self.rows
+    }
+
+    /// Each reason to doubt the figures, with what to try.
+    pub fn trouble(&self) -> &[String] {
+        &self.trouble
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}\n{}", self.heading, table::render(&self.rows, f.alternate()))?;
+        self.trouble.iter().try_for_each(|trouble| write!(f, "\n\nWarning: {trouble}"))
+    }
+}
+
+impl fmt::Debug for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

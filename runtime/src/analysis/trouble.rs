@@ -1,0 +1,57 @@
+//! Reasons to doubt a summary, in words.
+
+use super::SummaryRow;
+use crate::fit::{Posterior, divergences_in_words, listed};
+
+/// Vehtari et al. (2021) ask for this ESS, and for an R-hat under 1.01.
+const MIN_ESS: f64 = 400.0;
+
+pub fn in_words(posterior: &Posterior, rows: &[SummaryRow]) -> Vec<String> {
+    let mut trouble = Vec::from_iter(divergences_in_words(posterior));
+
+    // Among thousands of unknowns, the largest R-hat passes 1.01 by chance.
+    let max_rhat = 1.0 + 0.005 * (rows.len() as f64).log10().max(2.0);
+    if let Some(names) =
+        worst_first(rows, |row| row.rhat - max_rhat, |row| format!("{:.3}", row.rhat))
+    {
+        trouble.push(format!(
+            "R-hat is high for {names}: the chains do not agree yet. Take more `draws`."
+        ));
+    }
+    let ess = |row: &SummaryRow| row.ess_bulk.min(row.ess_tail);
+    if let Some(names) =
+        worst_first(rows, |row| MIN_ESS - ess(row), |row| format!("{:.0}", ess(row)))
+    {
+        trouble.push(format!(
+            "ESS is under {MIN_ESS} for {names}, so means and intervals are rough. Take more `draws`."
+        ));
+    }
+    let undefined: Vec<_> =
+        rows.iter().filter(|row| row.rhat.is_nan()).map(|row| format!("`{}`", row.name)).collect();
+    if !undefined.is_empty() {
+        let names = listed(undefined.into_iter());
+        trouble.push(format!(
+            "ESS and R-hat are undefined for {names}: the draws are too few, or all equal."
+        ));
+    }
+    if let cut_short @ 1.. = posterior.diagnostics().depth_limits() {
+        trouble.push(format!(
+            "{cut_short} of {} trajectories reached the depth limit. That causes no bias, but often \
+             means that the data cannot tell some unknowns apart. Raise `max_depth` if ESS is low.",
+            posterior.run().len()
+        ));
+    }
+    trouble
+}
+
+/// The unknowns with a positive excess, each with its figure.
+fn worst_first(
+    rows: &[SummaryRow],
+    excess: impl Fn(&SummaryRow) -> f64,
+    figure: impl Fn(&SummaryRow) -> String,
+) -> Option<String> {
+    let mut failing: Vec<&SummaryRow> = rows.iter().filter(|row| excess(row) > 0.0).collect();
+    failing.sort_by(|a, b| excess(b).total_cmp(&excess(a)));
+    (!failing.is_empty())
+        .then(|| listed(failing.iter().map(|row| format!("`{}` ({})", row.name, figure(row)))))
+}

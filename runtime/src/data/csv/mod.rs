@@ -1,0 +1,95 @@
+//! Reads columns from delimited text as people save it, and refuses to guess where it is ambiguous.
+
+mod cell;
+mod header;
+mod records;
+
+use std::path::Path;
+
+use super::Column;
+use crate::error::Location;
+use crate::{Error, Result};
+use cell::CellReader;
+use header::Header;
+use records::Records;
+
+/// What is wrong, and the byte of the text at which its record starts.
+struct Fault {
+    offset: usize,
+    problem: String,
+}
+
+/// One list of numbers for each column asked for, with NaN where a cell is missing.
+pub fn read(path: &Path, columns: &[&Column]) -> Result<Vec<Vec<f64>>> {
+    let bytes = std::fs::read(path).map_err(Error::io(path))?;
+    // Bytes that are not UTF-8 do no harm in a column that is not read, and fail in one that is.
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    parse(&text, columns).map_err(|Fault { offset, problem }| Error::File {
+        path: path.into(),
+        line: 1 + records::line_breaks(&text.as_bytes()[..offset]),
+        problem,
+    })
+}
+
+fn parse(text: &str, columns: &[&Column]) -> Result<Vec<Vec<f64>>, Fault> {
+    let mut values = vec![Vec::new(); columns.len()];
+    if columns.is_empty() {
+        return Ok(values);
+    }
+    let (header, mut records) = Header::find(text, columns)?;
+    let mut cells = CellReader::new(records.separator());
+    let mut width = None;
+    while records.advance() {
+        let offset = records.offset();
+        let mut push = |values: &mut Vec<f64>, column: &Column, text: &str| {
+            let row = values.len();
+            let fault = |problem| Fault {
+                offset,
+                problem: format!("{}{problem}", Location(&[column.header], Some(row))),
+            };
+            values.push(cells.read(text, column, &fault)?);
+            Ok(())
+        };
+        if header.width == 1 {
+            // With no separator to hold its place, a missing cell is an empty line.
+            for _ in 0..records.empty_lines_before() {
+                push(&mut values[0], columns[0], "")?;
+            }
+        } else if records.width_in_use() == 0 {
+            continue;
+        }
+        check_shape(&records, &header, &mut width).map_err(|problem| Fault { offset, problem })?;
+        for ((values, column), &position) in values.iter_mut().zip(columns).zip(&header.positions) {
+            push(values, column, records.cell(position))?;
+        }
+    }
+    cells.finish()?;
+    Ok(values)
+}
+
+/// Rows may end in empty cells that the header lacks, or the reverse, but all in the same way:
+/// otherwise a stray separator could shift cells into the wrong columns unseen.
+fn check_shape(
+    records: &Records,
+    header: &Header,
+    first_width: &mut Option<usize>,
+) -> Result<(), String> {
+    if records.swallows_rows() {
+        return Err("a quoted cell starts in this row and runs on over what look like further \
+                    rows; close its quotes, or remove the opening one"
+            .into());
+    }
+    let width = records.width();
+    let fits_header = header.width_in_use <= width && records.width_in_use() <= header.width;
+    let (other, expected) = match *first_width.get_or_insert(width) {
+        _ if !fits_header => ("header", header.width),
+        first if first != width => ("first row", first),
+        _ => return Ok(()),
+    };
+    let hint = if width > expected && records.separator() == b',' {
+        "a cell that holds a comma, as a decimal comma does, must be quoted"
+    } else {
+        "every row needs a cell for each column, and notes cannot follow the table"
+    };
+    Err(format!("this row has {width} cell(s) and the {other} has {expected}; {hint}"))
+}

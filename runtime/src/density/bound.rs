@@ -1,0 +1,102 @@
+//! A compiled model together with its data.
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use super::requirements::check_data;
+use super::{Coordinates, Dataset, LogDensity, Plan};
+use crate::Result;
+use crate::math::{self, InstructionSet};
+
+/// A model's log density on its data, for benchmarks or for another sampler.
+///
+/// Its coordinates are unconstrained, and the density includes their Jacobians and every
+/// constant. A coordinate that is not the unknown's own value is named `free(name)`: for a
+/// positive unknown that is its logarithm, and for a parameter that no data depend on it is on
+/// the scale of the standard member of its distribution's family.
+///
+/// ```
+#[doc = crate::doc_model!()]
+/// let mut density = heights.bind(InstructionSet::widest())?;
+/// let names: Vec<String> = (0..density.dimension()).map(|i| density.name(i)).collect();
+/// assert_eq!(names, ["height[1]", "mu", "free(sigma)"]);
+/// assert!(density.log_density(&[1.7, 1.7, -2.0], &mut [0.0; 3]).is_finite());
+/// # Ok::<(), lacuna::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct ModelDensity {
+    pub(crate) dataset: Arc<Dataset>,
+    pub(crate) coordinates: Arc<Coordinates>,
+    plan: Arc<Plan>,
+    names: Arc<OnceLock<Vec<String>>>,
+}
+
+impl ModelDensity {
+    pub(crate) fn new(dataset: Dataset, instruction_set: InstructionSet) -> Result<Self> {
+        check_data(&dataset)?;
+        let (plan, coordinates) = Plan::new(&dataset, instruction_set);
+        Ok(Self {
+            dataset: dataset.into(),
+            coordinates: coordinates.into(),
+            plan: plan.into(),
+            names: Arc::default(),
+        })
+    }
+
+    fn names(&self) -> Vec<String> {
+        let spec = self.dataset.spec;
+        let mut names = vec![String::new(); self.dimension()];
+        self.coordinates.names(spec).for_each(|(name, coordinate)| names[coordinate] = name);
+        for unknown in spec.unknowns.iter().filter(|unknown| !spec.is_unconstrained(unknown)) {
+            for &(_, coordinate) in self.coordinates.of(unknown.variable) {
+                names[coordinate] = format!("free({})", names[coordinate]);
+            }
+        }
+        names
+    }
+}
+
+impl LogDensity for ModelDensity {
+    fn dimension(&self) -> usize {
+        self.coordinates.len()
+    }
+
+    #[inline]
+    fn log_density(&mut self, position: &[f64], gradient: &mut [f64]) -> f64 {
+        (self.dataset.spec.density)(&self.plan, position, gradient)
+    }
+
+    fn name(&self, coordinate: usize) -> String {
+        self.names.get_or_init(|| self.names())[coordinate].clone()
+    }
+
+    fn locals(&self) -> usize {
+        self.plan.cells
+    }
+
+    /// Missing cells start within an sd of their column's mean, whatever its units.
+    fn start(&self, position: &mut [f64]) {
+        let spec = self.dataset.spec;
+        for unknown in spec.unknowns {
+            let Some((node, axis)) =
+                unknown.free_if_observed.zip(spec.variables[unknown.variable].axis)
+            else {
+                continue;
+            };
+            let mut observed = self.dataset.observed(axis, node);
+            observed.retain(|value| value.is_finite());
+            let (mean, sd) = (math::mean(&observed), math::sd(&observed));
+            if sd > 0.0 {
+                for &(_, coordinate) in self.coordinates.of(unknown.variable) {
+                    position[coordinate] = mean + sd * position[coordinate] / 2.0;
+                }
+            }
+        }
+    }
+}
+
+impl fmt::Debug for ModelDensity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "ModelDensity({}, {} unknowns)", self.dataset.spec.name, self.dimension())
+    }
+}

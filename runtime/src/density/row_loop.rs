@@ -1,0 +1,227 @@
+//! The loop over rows. The macro writes only its body.
+//!
+//! Everything here is inlined into one function for each instruction set, so it uses plain
+//! loops: a closure that the compiler chose not to inline would lose the vector instructions.
+
+use fearless_simd::Simd;
+use std::marker::PhantomData;
+
+use super::Plan;
+use super::plan::RowLayout;
+use crate::math::{Lanes, MAX_LANES, Real, VectorJob};
+
+/// Blocks between one folding of the running sums and the next. That bounds their rounding
+/// error, and keeps a product of factors up to 2 from overflowing.
+const RUN: usize = 512;
+
+/// What a block of rows adds to the log density and to its gradient.
+pub trait LoopBody<
+    const SCALARS: usize,
+    const COLUMNS: usize,
+    const CELLS: usize,
+    const SUMS: usize,
+>
+{
+    /// How many of the sums, at the end, are kept by [`compound`].
+    const PRODUCTS: usize;
+
+    /// Adds to the sums, and returns the derivative for each incomplete column's cells.
+    fn step<S: Simd>(block: &Block<'_, S>, sums: &mut [Lanes<S>; SUMS]) -> [Lanes<S>; CELLS];
+}
+
+/// One vector's worth of rows.
+pub struct Block<'a, S: Simd> {
+    simd: S,
+    scalars: &'a [f64],
+    columns: &'a [f64],
+    gaps: &'a [u8],
+    free: &'a [Lanes<S>],
+}
+
+impl<S: Simd> Block<'_, S> {
+    #[inline(always)]
+    pub fn constant(&self, value: f64) -> Lanes<S> {
+        Lanes::splat(self.simd, value)
+    }
+
+    #[inline(always)]
+    pub fn scalar(&self, index: usize) -> Lanes<S> {
+        self.constant(self.scalars[index])
+    }
+
+    #[inline(always)]
+    pub fn column(&self, index: usize) -> Lanes<S> {
+        Lanes::load(self.simd, &self.columns[index * Lanes::<S>::LEN..])
+    }
+
+    /// The coordinates of an incomplete column's missing cells, and 0 in its other lanes.
+    #[inline(always)]
+    pub fn free(&self, index: usize) -> Lanes<S> {
+        self.free[index]
+    }
+
+    #[inline(always)]
+    pub fn missing(&self, index: usize) -> S::mask64s {
+        Lanes::mask(self.simd, self.gaps[index])
+    }
+
+    #[inline(always)]
+    pub fn any_missing(&self, index: usize) -> bool {
+        self.gaps[index] != 0
+    }
+}
+
+/// (1 + so_far)(1 + x) - 1, whose `ln_1p` is the sum of those of `so_far` and `x`. Leaving the 1
+/// out keeps terms far below the rounding of 1.
+#[inline(always)]
+pub fn compound<T: Real>(so_far: T, x: T) -> T {
+    so_far.mul_add(x, so_far.add(x))
+}
+
+impl Plan {
+    /// Runs a loop body over an axis. Returns its sums, and writes its cells' derivatives.
+    #[inline]
+    pub fn sum_rows<
+        B,
+        const SCALARS: usize,
+        const COLUMNS: usize,
+        const CELLS: usize,
+        const SUMS: usize,
+    >(
+        &self,
+        axis: usize,
+        scalars: [f64; SCALARS],
+        position: &[f64],
+        gradient: &mut [f64],
+    ) -> [f64; SUMS]
+    where
+        B: LoopBody<SCALARS, COLUMNS, CELLS, SUMS>,
+    {
+        let (layout, scalars, body) = (&self.axes[axis], &scalars, PhantomData::<B>);
+        self.instruction_set.run(Pass::<B, SCALARS, COLUMNS, CELLS, SUMS> {
+            layout,
+            scalars,
+            position,
+            gradient,
+            body,
+        })
+    }
+}
+
+struct Pass<
+    'a,
+    B,
+    const SCALARS: usize,
+    const COLUMNS: usize,
+    const CELLS: usize,
+    const SUMS: usize,
+> {
+    layout: &'a RowLayout,
+    scalars: &'a [f64; SCALARS],
+    position: &'a [f64],
+    gradient: &'a mut [f64],
+    body: PhantomData<B>,
+}
+
+impl<B, const SCALARS: usize, const COLUMNS: usize, const CELLS: usize, const SUMS: usize> VectorJob
+    for Pass<'_, B, SCALARS, COLUMNS, CELLS, SUMS>
+where
+    B: LoopBody<SCALARS, COLUMNS, CELLS, SUMS>,
+{
+    type Output = [f64; SUMS];
+
+    #[inline(always)]
+    #[expect(clippy::needless_range_loop, reason = "see the module's note")]
+    fn run<S: Simd>(self, simd: S) -> [f64; SUMS] {
+        let Self { layout, position, gradient, .. } = self;
+        let (scalars, all_columns, all_gaps) =
+            (*self.scalars, &layout.columns[..], &layout.gaps[..]);
+        let (lanes, zero) = (Lanes::<S>::LEN, Lanes::splat(simd, 0.0));
+        let (full_blocks, spare_rows) = (layout.rows / lanes, layout.rows % lanes);
+        let mut next_cells: [usize; CELLS] =
+            *layout.first_cells.first_chunk().expect("one for each column");
+        let mut totals = [zero; SUMS];
+
+        let mut first = 0;
+        while first * lanes < layout.rows {
+            // A last, partial block is a run of its own, so only there need lanes be discarded.
+            let (end, live) = if first < full_blocks {
+                (full_blocks.min(first + RUN), u8::MAX)
+            } else {
+                (first + 1, (1 << spare_rows) - 1)
+            };
+            let mut sums = [zero; SUMS];
+            for index in first..end {
+                let columns = &all_columns[index * COLUMNS * lanes..][..COLUMNS * lanes];
+                let gaps: [u8; CELLS] =
+                    *all_gaps[index * CELLS..].first_chunk().expect("one for each column");
+                let mut free = [zero; CELLS];
+                for cell in 0..CELLS {
+                    if gaps[cell] != 0 {
+                        free[cell] = load_cells(simd, &position[next_cells[cell]..], gaps[cell]);
+                    }
+                }
+                let block = Block { simd, scalars: &scalars, columns, gaps: &gaps, free: &free };
+                let derivatives = B::step(&block, &mut sums);
+                for cell in 0..CELLS {
+                    if gaps[cell] != 0 {
+                        store_cells(
+                            simd,
+                            derivatives[cell],
+                            &mut gradient[next_cells[cell]..],
+                            gaps[cell],
+                        );
+                        next_cells[cell] += gaps[cell].count_ones() as usize;
+                    }
+                }
+            }
+            for sum in 0..SUMS {
+                sums[sum] = Lanes::select(Lanes::mask(simd, live), sums[sum], zero);
+            }
+            for sum in SUMS - B::PRODUCTS..SUMS {
+                sums[sum] = sums[sum].ln_1p();
+            }
+            for sum in 0..SUMS {
+                totals[sum] = totals[sum].add(sums[sum]);
+            }
+            first = end;
+        }
+
+        let mut result = [0.0; SUMS];
+        for sum in 0..SUMS {
+            result[sum] = totals[sum].sum();
+        }
+        result
+    }
+}
+
+#[inline(always)]
+fn is_whole_block<S: Simd>(gaps: u8) -> bool {
+    gaps == u8::MAX >> (MAX_LANES - Lanes::<S>::LEN)
+}
+
+/// Deals the first coordinates out to the lanes whose cell is missing.
+#[inline(always)]
+fn load_cells<S: Simd>(simd: S, coordinates: &[f64], gaps: u8) -> Lanes<S> {
+    let loaded = if coordinates.len() >= Lanes::<S>::LEN {
+        Lanes::load(simd, coordinates)
+    } else {
+        Lanes::load_short(simd, coordinates)
+    };
+    if is_whole_block::<S>(gaps) { loaded } else { loaded.spread(Lanes::mask(simd, gaps)) }
+}
+
+/// The reverse of [`load_cells`]. Later coordinates, which may be another column's, keep their values.
+#[inline(always)]
+fn store_cells<S: Simd>(simd: S, derivatives: Lanes<S>, coordinates: &mut [f64], gaps: u8) {
+    if is_whole_block::<S>(gaps) {
+        derivatives.store(coordinates);
+    } else if coordinates.len() >= Lanes::<S>::LEN {
+        derivatives
+            .pack(Lanes::mask(simd, gaps), Lanes::load(simd, coordinates))
+            .store(coordinates);
+    } else {
+        let packed = derivatives.pack(Lanes::mask(simd, gaps), derivatives);
+        packed.store_short(&mut coordinates[..gaps.count_ones() as usize]);
+    }
+}

@@ -1,0 +1,78 @@
+//! The draws as CSV.
+
+use rayon::prelude::*;
+use std::io::{self, Write};
+use std::path::Path;
+
+use super::whole_file::write_whole;
+use crate::{Fit, Posterior, Result};
+
+/// How many numbers are turned into text, by all threads, between one write and the next.
+const NUMBERS_PER_WRITE: usize = 1 << 18;
+
+impl<M> Fit<M> {
+    /// Writes one line for each draw: `.chain` and `.iteration`, both counted from 1, then every
+    /// unknown. Each number reads back exactly.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be written. Any earlier file at that path is then left as it was.
+    ///
+    /// ```
+    #[doc = crate::doc_model!()]
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("draws.csv");
+    /// heights.sample(&Nuts::default().seed(1))?.write_csv(&path)?;
+    /// let text = std::fs::read_to_string(&path)?;
+    /// assert!(text.starts_with(".chain,.iteration,mu,sigma,height[1]\n1,1,"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn write_csv(&self, path: impl AsRef<Path>) -> Result<()> {
+        self.posterior().write_csv(path)
+    }
+}
+
+impl Posterior {
+    /// As [`Fit::write_csv`].
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be written.
+    pub fn write_csv(&self, path: impl AsRef<Path>) -> Result<()> {
+        write_whole(path.as_ref(), |file| write_draws(self, file))
+    }
+}
+
+fn write_draws(posterior: &Posterior, out: &mut dyn Write) -> io::Result<()> {
+    let names = posterior.names().iter().map(|name| as_text(name));
+    let mut header = csv::Writer::from_writer(&mut *out);
+    header.write_record([".chain".into(), ".iteration".into()].into_iter().chain(names))?;
+    header.flush()?;
+    drop(header);
+
+    let run = posterior.run();
+    let line = |&(draw, position): &(usize, &[f64])| {
+        let mut line =
+            format!("{},{}", draw / run.settings.draws + 1, draw % run.settings.draws + 1);
+        let mut digits = ryu::Buffer::new();
+        for &coordinate in posterior.coordinates() {
+            line.push(',');
+            line.push_str(digits.format(position[coordinate]));
+        }
+        line + "\n"
+    };
+    let draws: Vec<(usize, &[f64])> = run.positions().enumerate().collect();
+    for draws in draws.chunks(NUMBERS_PER_WRITE.div_ceil(run.dimension)) {
+        out.write_all(draws.par_iter().map(line).collect::<String>().as_bytes())?;
+    }
+    Ok(())
+}
+
+/// A spreadsheet would run a cell that starts like a formula.
+fn as_text(name: &str) -> String {
+    if name.starts_with(['=', '+', '-', '@', '\t', '\r']) {
+        format!("'{name}")
+    } else {
+        name.into()
+    }
+}

@@ -1,0 +1,119 @@
+//! Fitting a model, and reading the result.
+
+mod constrain;
+mod convergence;
+mod diagnostics;
+mod draws;
+mod handle;
+mod model;
+mod posterior;
+mod verdict;
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use crate::density::spec::VariableId;
+use crate::density::{Coordinates, Dataset, Sweep, batches};
+pub use convergence::{Convergence, Ranker};
+pub use diagnostics::Diagnostics;
+pub use draws::Draws;
+pub use handle::{Axes, Handle, RowDraws, Rows, Scalar, UnknownAxes, handle};
+pub use model::{Compiled, Model};
+pub use posterior::Posterior;
+pub use verdict::{divergences_in_words, listed};
+
+/// Draws from the posterior of a model `M`, with the data that they came from. Cloning is cheap.
+///
+/// ```
+#[doc = crate::doc_model!()]
+/// let fit: Fit<Heights> = heights.sample(&Nuts::default().seed(1))?;
+/// assert!((fit.draws(Heights::mu).mean() - 1.7).abs() < 0.05);
+/// assert_eq!(fit.seed(), 1);
+/// assert_eq!(fit.diagnostics().divergences(), 0);
+/// assert_eq!(fit.posterior().names(), ["mu", "sigma", "height[1]"]);
+/// # Ok::<(), lacuna::Error>(())
+/// ```
+pub struct Fit<M> {
+    fitted: Fitted,
+    model: PhantomData<fn() -> M>,
+}
+
+/// A fit without its model's type, so that the code for it is compiled once.
+#[derive(Clone)]
+#[doc(hidden)]
+pub struct Fitted {
+    posterior: Posterior,
+    dataset: Arc<Dataset>,
+    coordinates: Arc<Coordinates>,
+}
+
+impl<M> Fit<M> {
+    fn new(fitted: Fitted) -> Self {
+        Self { fitted, model: PhantomData }
+    }
+
+    /// A variable's draws: [`Draws`] for a scalar, and [`RowDraws`] for one that varies by row.
+    /// A `let` is computed when it is asked for.
+    ///
+    /// ```
+    #[doc = crate::doc_model!()]
+    /// let fit = heights.sample(&Nuts::default().seed(1))?;
+    /// assert!(fit.draws(Heights::sigma).mean() > 0.0);
+    /// assert!(fit.draws(Heights::height).at(1).sd() > 0.0);
+    /// # Ok::<(), lacuna::Error>(())
+    /// ```
+    pub fn draws<A: Axes>(&self, variable: Handle<M, A>) -> A::Draws {
+        A::draws(&self.fitted, variable.id())
+    }
+
+    /// How the sampler behaved.
+    pub fn diagnostics(&self) -> Diagnostics {
+        self.posterior().diagnostics()
+    }
+
+    /// The seed that repeats this fit, whether it was given or chosen at random.
+    pub fn seed(&self) -> u64 {
+        self.posterior().seed()
+    }
+
+    /// The unknowns by their names in tables, for code that serves any model.
+    pub fn posterior(&self) -> &Posterior {
+        &self.fitted.posterior
+    }
+}
+
+impl Fitted {
+    /// A variable's value in every draw, at a row if it has rows.
+    fn draws(&self, variable: VariableId, row: Option<usize>) -> Draws {
+        let Dataset { spec, cells, .. } = &*self.dataset;
+        let (run, node) = (self.posterior.run(), spec.variables[variable].value);
+        let positions: Vec<&[f64]> = run.positions().collect();
+        let mut sweep: Sweep = self.dataset.sweep(&[node]);
+        let mut values = Vec::with_capacity(positions.len());
+        for batch in batches(positions.len()) {
+            sweep.run(batch.len(), |input, out| match self.coordinates.find(input, row) {
+                Some(coordinate) => gather(&positions[batch.clone()], coordinate, out),
+                None => out.fill(cells[input][row.expect("a constant is never read as an input")]),
+            });
+            values.extend_from_slice(sweep.values(node));
+        }
+        Draws::new(values, run.chains.len())
+    }
+}
+
+fn gather(positions: &[impl AsRef<[f64]>], coordinate: usize, out: &mut [f64]) {
+    out.iter_mut().zip(positions).for_each(|(out, position)| *out = position.as_ref()[coordinate]);
+}
+
+impl<M> Clone for Fit<M> {
+    fn clone(&self) -> Self {
+        Self::new(self.fitted.clone())
+    }
+}
+
+impl<M> fmt::Debug for Fit<M> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Fit<{}>({:?})", self.fitted.dataset.spec.name, self.posterior())
+    }
+}

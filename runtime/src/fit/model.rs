@@ -1,0 +1,127 @@
+//! The calls on a model's struct.
+
+use std::io::Write;
+use std::path::Path;
+use std::sync::Once;
+
+use super::constrain::constrain;
+use super::{Fit, Fitted, Posterior, verdict};
+use crate::data::{FieldValue, csv};
+use crate::density::spec::Spec;
+use crate::density::{Dataset, ModelDensity, explain_failure};
+use crate::math::InstructionSet;
+use crate::sampler::{self, Nuts};
+use crate::{Error, Result};
+
+/// What the macro writes for a model.
+#[doc(hidden)]
+pub trait Compiled: Default + 'static {
+    fn __spec() -> &'static Spec;
+    fn __fields(&self) -> Vec<&dyn FieldValue>;
+    fn __fields_mut(&mut self) -> Vec<&mut dyn FieldValue>;
+}
+
+/// A struct declared in [`model!`](crate::model). The calls are on a trait so that a column may
+/// share a name with one of them.
+///
+/// ```
+#[doc = crate::doc_model!()]
+/// fn quick_look<M: Model>(data: &M) -> lacuna::Result<String> {
+///     Ok(data.sample(&Nuts::default().seed(1))?.summary().to_string())
+/// }
+/// assert!(quick_look(&heights)?.contains("height[1]"));
+/// # Ok::<(), lacuna::Error>(())
+/// ```
+pub trait Model: Compiled {
+    /// Reads each column from the one with its name. Constants take their declared values.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read, lacks a column, or has a cell that its field cannot hold or
+    /// that could be read in two ways.
+    ///
+    /// ```
+    #[doc = crate::doc_model!()]
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("heights.csv");
+    /// std::fs::write(&path, "Name;Height\nA;1,62\nB;NA\n")?;
+    /// assert_eq!(Heights::from_csv(&path)?.height, [Some(1.62), None]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    fn from_csv(path: impl AsRef<Path>) -> Result<Self> {
+        let mut model = Self::default();
+        read_columns(Self::__spec(), path.as_ref(), model.__fields_mut())?;
+        Ok(model)
+    }
+
+    /// Draws from the joint posterior of the parameters and the missing cells.
+    ///
+    /// # Errors
+    ///
+    /// Before warm-up, if the data do not fit the model or the settings are out of range. After
+    /// sampling, if the draws are plainly wrong; [`Error::fit`] then still gives them.
+    ///
+    /// ```
+    #[doc = crate::doc_model!()]
+    /// let fit = heights.sample(&Nuts::default().seed(1))?;
+    /// println!("{}", fit.summary());
+    /// # Ok::<(), lacuna::Error>(())
+    /// ```
+    fn sample(&self, nuts: &Nuts) -> Result<Fit<Self>> {
+        fit(self.bind(nuts.instruction_set)?, nuts).map(Fit::new)
+    }
+
+    /// Checks the data and gives the log density that [`Model::sample`] would draw from; see
+    /// [`ModelDensity`] for an example.
+    ///
+    /// # Errors
+    ///
+    /// If the data do not fit the model.
+    fn bind(&self, instruction_set: InstructionSet) -> Result<ModelDensity> {
+        ModelDensity::new(Dataset::new(Self::__spec(), &self.__fields())?, instruction_set)
+    }
+}
+
+fn read_columns(spec: &Spec, path: &Path, fields: Vec<&mut dyn FieldValue>) -> Result<()> {
+    let (columns, fields): (Vec<_>, Vec<_>) = spec
+        .variables
+        .iter()
+        .zip(fields)
+        .filter_map(|(variable, field)| Some((variable.column()?, field)))
+        .unzip();
+    fields
+        .into_iter()
+        .zip(csv::read(path, &columns)?)
+        .for_each(|(field, numbers)| field.set_numbers(numbers));
+    Ok(())
+}
+
+fn fit(density: ModelDensity, nuts: &Nuts) -> Result<Fitted> {
+    let (dataset, coordinates) = (density.dataset.clone(), density.coordinates.clone());
+    if !dataset.spec.optimised {
+        say_once_that_it_is_slow();
+    }
+    let mut run = sampler::run(nuts, &density).map_err(|error| {
+        let Error::NoStart { position } = &error else { return error };
+        let mut values = position.clone();
+        constrain(&dataset, &coordinates, &mut values);
+        explain_failure(&dataset, &coordinates, &values).unwrap_or(error)
+    })?;
+    for chain in &mut run.chains {
+        constrain(&dataset, &coordinates, &mut chain.positions);
+    }
+    let posterior = Posterior::new(run, coordinates.names(dataset.spec));
+    verdict::judge(&posterior.clone(), Fitted { posterior, dataset, coordinates })
+}
+
+fn say_once_that_it_is_slow() {
+    static SAID: Once = Once::new();
+    SAID.call_once(|| {
+        // A closed stderr is no reason to lose the fit.
+        let _ = writeln!(
+            std::io::stderr(),
+            "lacuna: this model was compiled without optimisation, and may sample hundreds of \
+             times slower. Use `--release`, or put `opt-level = 1` under `[profile.dev]` in Cargo.toml."
+        );
+    });
+}

@@ -1,0 +1,106 @@
+//! Draws of named unknowns, from a model or from a hand-written density.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use super::{Diagnostics, Draws, verdict};
+use crate::Result;
+use crate::density::LogDensity;
+use crate::sampler::{self, Nuts, Run};
+
+/// Draws of every unknown, under its name in tables and files. Cloning is cheap.
+///
+/// ```
+#[doc = crate::doc_model!()]
+/// let fit = heights.sample(&Nuts::default().seed(1))?;
+/// let posterior = fit.posterior();
+/// for name in posterior.names() {
+///     assert!(posterior.draws(name).unwrap().ess_bulk() > 400.0);
+/// }
+/// assert_eq!((posterior.seed(), posterior.diagnostics().divergences()), (1, 0));
+/// # Ok::<(), lacuna::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Posterior(Arc<Shared>);
+
+struct Shared {
+    run: Run,
+    names: Vec<String>,
+    /// Of each name, in a position.
+    coordinates: Vec<usize>,
+    by_name: OnceLock<HashMap<String, usize>>,
+}
+
+impl Nuts {
+    /// Samples a hand-written density; [`LogDensity`] has an example.
+    ///
+    /// # Errors
+    ///
+    /// If the settings are out of range, if no starting point is found, or if the draws are
+    /// plainly wrong; [`Error::posterior`](crate::Error::posterior) then still gives them.
+    pub fn sample(&self, density: &impl LogDensity) -> Result<Posterior> {
+        let run = sampler::run(self, density)?;
+        let names = (0..run.dimension).map(|coordinate| (density.name(coordinate), coordinate));
+        let posterior = Posterior::new(run, names);
+        verdict::judge(&posterior, posterior.clone())
+    }
+}
+
+impl Posterior {
+    pub(super) fn new(run: Run, names: impl Iterator<Item = (String, usize)>) -> Self {
+        let (names, coordinates) = names.unzip();
+        Self(Arc::new(Shared { run, names, coordinates, by_name: OnceLock::new() }))
+    }
+
+    /// The unknowns, in the order of the summary.
+    pub fn names(&self) -> &[String] {
+        &self.0.names
+    }
+
+    /// The draws of the unknown with this name, if there is one.
+    pub fn draws(&self, name: &str) -> Option<Draws> {
+        let by_name =
+            self.0.by_name.get_or_init(|| self.names().iter().cloned().zip(0..).collect());
+        by_name.get(name).map(|&index| self.draws_at(index))
+    }
+
+    /// How the sampler behaved.
+    pub fn diagnostics(&self) -> Diagnostics {
+        Diagnostics::new(self.run())
+    }
+
+    /// The seed that repeats these draws, whether it was given or chosen at random.
+    pub fn seed(&self) -> u64 {
+        self.run().seed
+    }
+
+    pub(crate) fn run(&self) -> &Run {
+        &self.0.run
+    }
+
+    /// Where each of [`Self::names`] lies in a position.
+    pub(crate) fn coordinates(&self) -> &[usize] {
+        &self.0.coordinates
+    }
+
+    /// By position in [`Self::names`].
+    pub(crate) fn draws_at(&self, index: usize) -> Draws {
+        let (run, coordinate) = (self.run(), self.coordinates()[index]);
+        let mut values = Vec::with_capacity(run.len());
+        run.positions().for_each(|position| values.push(position[coordinate]));
+        Draws::new(values, run.chains.len())
+    }
+}
+
+impl fmt::Debug for Posterior {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{} draws of {} unknowns from seed {}",
+            self.run().len(),
+            self.names().len(),
+            self.seed()
+        )
+    }
+}

@@ -1,0 +1,125 @@
+//! Bayesian modelling in which missing data is part of the model.
+//!
+//! Write formulas inside [`model!`]. Each `None` in an `Option` column becomes an unknown, and
+//! [`Model::sample`] draws the joint posterior of those and the parameters.
+//!
+//! ```
+//! use lacuna::prelude::*;
+//!
+//! model! {
+//!     struct Growth {
+//!         height: Vec<f64>,
+//!         water: Vec<Option<f64>>,
+//!     }
+//!
+//!     height ~ Normal(a + b * water, sigma);
+//!     water ~ LogNormal(0, 1);
+//!     (a, b) ~ Normal(0, 5);
+//!     sigma ~ LogNormal(-1, 0.5);
+//! }
+//!
+//! let plants = Growth {
+//!     height: vec![2.1, 2.9, 4.2, 4.8, 6.1],
+//!     water: vec![Some(0.5), Some(1.0), None, Some(2.0), Some(2.5)],
+//! };
+//! let fit = plants.sample(&Nuts::default().seed(1))?;
+//! println!("{}", fit.summary());
+//! assert!((fit.draws(Growth::water).at(2).mean() - 1.6).abs() < 0.2);
+//! # Ok::<(), lacuna::Error>(())
+//! ```
+
+#![warn(missing_docs)]
+
+// Each layer imports only from those above it here.
+mod error;
+mod math;
+
+#[doc(hidden)]
+mod data;
+
+mod density;
+
+mod sampler;
+
+mod fit;
+
+mod analysis;
+
+mod export;
+
+pub use analysis::{Summary, SummaryRow};
+pub use density::{LogDensity, ModelDensity};
+pub use error::{Error, Result};
+pub use fit::{Axes, Diagnostics, Draws, Fit, Handle, Model, Posterior, RowDraws, Rows, Scalar};
+pub use math::InstructionSet;
+pub use sampler::{Metric, Nuts};
+
+/// Declares a struct of data and the model for it.
+///
+/// The struct gets [`Model`], `Default`, `Clone` and `Debug`, and a [`Handle`] for each variable.
+/// The `~` statements multiply to one joint density, in any order. A name left of `~` that is not
+/// a field is a parameter. `docs/language.md` has the whole language.
+///
+/// ```
+/// use lacuna::prelude::*;
+///
+/// model! {
+///     pub struct Trial {
+///         cured: Vec<bool>,
+///         dose: Vec<f64>,
+///         slope_sd: f64 = 1.0,
+///     }
+///
+///     cured ~ Bernoulli(p);
+///     let logit(p) = a + b * standardize(dose);
+///     a ~ Normal(0, 1.5);
+///     b ~ Normal(0, slope_sd);
+/// }
+///
+/// let cured = vec![false, false, true, true];
+/// let trial = Trial { cured, dose: vec![0.0, 5.0, 10.0, 20.0], ..Trial::default() };
+/// let p = trial.sample(&Nuts::default().seed(1))?.draws(Trial::p);
+/// assert!(p.at(3).mean() > p.at(0).mean());
+/// # Ok::<(), lacuna::Error>(())
+/// ```
+pub use lacuna_macro::model;
+
+/// The names that most programs need.
+///
+/// ```
+/// use lacuna::prelude::*;
+///
+/// let nuts = Nuts::default();
+/// ```
+pub mod prelude {
+    pub use crate::{Diagnostics, Draws, Fit, Handle, Model, Posterior, RowDraws, Summary, model};
+    pub use crate::{InstructionSet, LogDensity, Metric, Nuts};
+}
+
+/// What generated code uses. It changes with the macro, and is no part of the API.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::data::{Column, Element, FieldValue};
+    pub use crate::density::spec::*;
+    pub use crate::density::{Block, LoopBody, Plan, compound};
+    pub use crate::fit::{Compiled, UnknownAxes, handle};
+    pub use crate::math::{Lanes, Real};
+    pub use fearless_simd::Simd;
+
+    pub type F64 = f64;
+}
+
+/// The hidden first lines of the examples that need a model.
+macro_rules! doc_model {
+    () => {
+        "# use lacuna::prelude::*;
+# model! {
+#     struct Heights { height: Vec<Option<f64>> }
+#     height ~ Normal(mu, sigma);
+#     mu ~ Normal(1.7, 0.1);
+#     sigma ~ LogNormal(-2.5, 0.2);
+# }
+# let heights = Heights { height: vec![Some(1.62), None, Some(1.81), Some(1.7), Some(1.66)] };"
+    };
+}
+use doc_model;

@@ -1,0 +1,117 @@
+//! One chain: a start, warm-up, then the draws that are kept.
+
+use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
+
+use super::hamiltonian::{Hamiltonian, Point, Whitening};
+use super::learn_metric::{self, Window};
+use super::step_size::{self, DualAveraging};
+use super::trajectory::{Advance, Probe, Trajectory, Transition};
+use super::{Nuts, Progress, Target, windows};
+use crate::{Error, Result};
+
+const START_ATTEMPTS: usize = 100;
+
+#[derive(Clone)]
+pub struct Chain {
+    /// One position after another.
+    pub positions: Vec<f64>,
+    /// How each was reached.
+    pub transitions: Vec<Transition>,
+    pub step_size: f64,
+    /// Warm-up included.
+    pub gradients: u64,
+}
+
+/// What the chains of a run share.
+pub struct Job<'a> {
+    pub settings: &'a Nuts,
+    pub seed: u64,
+    pub dimension: usize,
+    pub diagonal: usize,
+    pub progress: &'a Progress,
+}
+
+struct Sampler<'a, 't> {
+    job: &'a Job<'a>,
+    trajectory: Trajectory<'t>,
+    rng: ChaCha8Rng,
+}
+
+impl Job<'_> {
+    pub(super) fn run(&self, index: usize, target: &mut dyn Target) -> Result<Chain> {
+        let Self { settings, dimension, .. } = *self;
+        let (mut positions, mut transitions) = (Vec::new(), Vec::new());
+        (positions.try_reserve_exact(settings.draws.saturating_mul(dimension)))
+            .and(transitions.try_reserve_exact(settings.draws))
+            .map_err(|_| settings.out_of_memory(dimension))?;
+
+        let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
+        rng.set_stream(index as u64);
+        let identity = Whitening::identity(dimension, self.diagonal);
+        let mut hamiltonian =
+            Hamiltonian::new(target, dimension, identity, settings.instruction_set.lanes());
+        let start = start(&mut hamiltonian, &mut rng)?;
+        hamiltonian.set_whitening(learn_metric::first_guess(hamiltonian.whitening(), &start));
+
+        let trajectory = Trajectory::new(hamiltonian, start, settings.max_depth);
+        let mut sampler = Sampler { job: self, trajectory, rng };
+        let step_size = sampler.warm_up();
+        for _ in 0..settings.draws {
+            transitions.push(sampler.advance(step_size));
+            positions.extend_from_slice(&sampler.trajectory.point().position[..dimension]);
+        }
+        Ok(Chain {
+            positions,
+            transitions,
+            step_size,
+            gradients: sampler.trajectory.hamiltonian.gradients,
+        })
+    }
+}
+
+/// A random point where the density and its gradient are finite. Later attempts look nearer to
+/// zero, where a coefficient on a large column does not overflow.
+fn start(hamiltonian: &mut Hamiltonian, rng: &mut ChaCha8Rng) -> Result<Point> {
+    let (mut point, dimension) = (hamiltonian.new_point(), hamiltonian.dimension);
+    for attempt in 0..START_ATTEMPTS {
+        let radius = if attempt % 2 == 0 { 2.0 } else { 2.0 * 0.5f64.powi(attempt as i32 / 2) };
+        point.position[..dimension].fill_with(|| radius * rng.random_range(-1.0..1.0));
+        hamiltonian.target.place(&mut point.position[..dimension]);
+        hamiltonian.evaluate(&mut point);
+        if point.log_density.is_finite() && point.gradient.iter().all(|slope| slope.is_finite()) {
+            return Ok(point);
+        }
+    }
+    Err(Error::NoStart { position: point.position[..dimension].to_vec() })
+}
+
+impl Sampler<'_, '_> {
+    fn advance(&mut self, step: f64) -> Transition {
+        self.job.progress.tick();
+        self.job.settings.instruction_set.run(Advance(&mut self.trajectory, step, &mut self.rng))
+    }
+
+    /// Returns the step size to sample with.
+    fn warm_up(&mut self) -> f64 {
+        let lengths = windows::lengths(self.job.settings.warmup);
+        let mut step = 1.0;
+        for &length in &lengths {
+            let mut window = Window::new(self.trajectory.hamiltonian.whitening(), length);
+            step = self.tune_step(step, length, |point| window.add(point));
+            let hamiltonian = &mut self.trajectory.hamiltonian;
+            hamiltonian.set_whitening(window.learn(hamiltonian.whitening()));
+        }
+        self.tune_step(step, self.job.settings.warmup - lengths.iter().sum::<usize>(), |_| ())
+    }
+
+    fn tune_step(&mut self, step: f64, iterations: usize, mut record: impl FnMut(&Point)) -> f64 {
+        let Nuts { instruction_set, target_accept, .. } = *self.job.settings;
+        let probe = |step| instruction_set.run(Probe(&mut self.trajectory, step, &mut self.rng));
+        let mut averaging = DualAveraging::new(step_size::first_guess(step, probe), target_accept);
+        for _ in 0..iterations {
+            averaging.update(self.advance(averaging.exploring()).acceptance);
+            record(self.trajectory.point());
+        }
+        averaging.settled()
+    }
+}

@@ -1,0 +1,126 @@
+//! Learns the metric from a window's draws and gradients.
+//!
+//! The inverse metric M solves M Cov(gradient) M = Cov(draw), which makes the whitened posterior
+//! as close to a standard normal as it can be in Fisher divergence (arXiv 2603.18845). For a normal
+//! posterior that is its covariance, however few the draws and wherever they lie.
+
+use nalgebra::{DMatrix, SymmetricEigen};
+
+use super::hamiltonian::{Point, Whitening};
+use crate::math::Moments;
+
+/// How far the dense part is held towards the metric before, for each coordinate and per draw.
+const SHRINKAGE: f64 = 0.05;
+/// A window in which the chain hardly moved says little, so no scale changes by more than this.
+const MAX_CHANGE: f64 = 1e3;
+const MAX_EIGEN_ITERATIONS: usize = 100_000;
+
+/// Before any draw, a steep gradient is the only sign of a narrow scale.
+pub fn first_guess(identity: &Whitening, point: &Point) -> Whitening {
+    let scale = |gradient: &f64| gradient.abs().max(1.0).sqrt().recip();
+    let mut guess = identity.clone();
+    let (diagonal, dense) = point.gradient.split_at(guess.scales.len());
+    guess.scales.iter_mut().zip(diagonal).for_each(|(one, gradient)| *one *= scale(gradient));
+    (0..guess.dense.nrows()).for_each(|at| guess.dense[(at, at)] = scale(&dense[at]));
+    guess
+}
+
+pub struct Window {
+    diagonal: [Moments; 2],
+    dense: [Vec<f64>; 2],
+    dense_len: usize,
+}
+
+impl Window {
+    pub fn new(shape: &Whitening, length: usize) -> Self {
+        let dense_len = shape.dense.nrows();
+        Self {
+            diagonal: [(); 2].map(|()| Moments::new(shape.scales.len())),
+            dense: [(); 2].map(|()| Vec::with_capacity(length * dense_len)),
+            dense_len,
+        }
+    }
+
+    pub fn add(&mut self, point: &Point) {
+        for (which, values) in [&point.position, &point.gradient].into_iter().enumerate() {
+            let (diagonal, dense) = values.split_at(self.diagonal[which].len());
+            self.diagonal[which].add(diagonal);
+            self.dense[which].extend(&dense[..self.dense_len]);
+        }
+    }
+
+    pub fn learn(self, before: &Whitening) -> Whitening {
+        let mut learned = before.clone();
+        let [draws, gradients] = &self.diagonal;
+        for (at, scale) in learned.scales.iter_mut().enumerate() {
+            *scale *= rescaling(
+                draws.variance(at) / scale.powi(2),
+                gradients.variance(at) * scale.powi(2),
+            );
+        }
+        if self.dense_len > 0 {
+            let [draws, gradients] = self.dense.map(|values| centred(values, self.dense_len));
+            learned.dense =
+                dense_factor(&before.dense, &draws, &gradients).unwrap_or(learned.dense);
+        }
+        learned
+    }
+}
+
+/// The factor that makes a whitened coordinate's draws and gradients vary alike.
+fn rescaling(draw_variance: f64, gradient_variance: f64) -> f64 {
+    let factor = (draw_variance / gradient_variance).sqrt().sqrt();
+    if factor.is_nan() { 1.0 } else { factor.clamp(MAX_CHANGE.recip(), MAX_CHANGE) }
+}
+
+/// One column for each draw.
+fn centred(values: Vec<f64>, rows: usize) -> DMatrix<f64> {
+    let mut matrix = DMatrix::from_vec(rows, values.len() / rows, values);
+    for mut row in matrix.row_iter_mut() {
+        // Taking the first out beforehand makes equal values exactly zero.
+        row.add_scalar_mut(-row[0]);
+        row.add_scalar_mut(-row.mean());
+    }
+    matrix
+}
+
+/// Works in the coordinates that the last metric whitens, so each window refines the one before
+/// and a narrow ridge is found by stages.
+fn dense_factor(
+    before: &DMatrix<f64>,
+    draws: &DMatrix<f64>,
+    gradients: &DMatrix<f64>,
+) -> Option<DMatrix<f64>> {
+    let (mut draws, mut gradients) =
+        (before.solve_lower_triangular(draws)?, before.transpose() * gradients);
+    let mut rescaled = before.clone();
+    for at in 0..before.nrows() {
+        let factor = rescaling(draws.row(at).norm_squared(), gradients.row(at).norm_squared());
+        draws.row_mut(at).unscale_mut(factor);
+        gradients.row_mut(at).scale_mut(factor);
+        rescaled.column_mut(at).scale_mut(factor);
+    }
+    let correlations = correlation_factor(&draws, &gradients)
+        .filter(|factor| factor.iter().all(|x| x.is_finite()));
+    Some(correlations.map_or_else(|| rescaled.clone(), |factor| &rescaled * factor))
+}
+
+/// With Cov(gradient) = R Rᵀ, M is R⁻ᵀ (Rᵀ Cov(draw) R)^½ R⁻¹. Returns its Cholesky factor.
+fn correlation_factor(draws: &DMatrix<f64>, gradients: &DMatrix<f64>) -> Option<DMatrix<f64>> {
+    let shrinkage = SHRINKAGE * draws.nrows() as f64 / draws.ncols() as f64;
+    let [draws, gradients] = [draws, gradients].map(|values| {
+        let mut covariance = values * values.transpose();
+        covariance.set_diagonal(&(covariance.diagonal() * (1.0 + shrinkage)));
+        covariance
+    });
+    let r = gradients.cholesky()?.unpack();
+    let inner =
+        Some(r.transpose() * draws * &r).filter(|inner| inner.iter().all(|x| x.is_finite()))?;
+    let SymmetricEigen { eigenvectors, eigenvalues } =
+        inner.try_symmetric_eigen(f64::EPSILON, MAX_EIGEN_ITERATIONS)?;
+    let mut root = r.tr_solve_lower_triangular(&eigenvectors)?;
+    root.column_iter_mut()
+        .zip(&eigenvalues)
+        .for_each(|(mut column, value)| column *= value.sqrt().sqrt());
+    Some((&root * root.transpose()).cholesky()?.unpack())
+}

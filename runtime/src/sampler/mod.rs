@@ -1,0 +1,108 @@
+//! The No-U-Turn sampler: runs chains in parallel on any [`LogDensity`].
+
+mod chain;
+mod hamiltonian;
+mod learn_metric;
+mod progress;
+mod settings;
+mod step_size;
+mod trajectory;
+mod triangle;
+mod windows;
+
+use rayon::prelude::*;
+
+use crate::density::LogDensity;
+use crate::{Error, Result};
+pub use chain::Chain;
+use progress::Progress;
+pub use settings::{Metric, Nuts};
+pub use trajectory::{Ending, Transition};
+
+/// What the sampler needs of a density. As a trait object it lets the sampler be compiled once,
+/// here, and not again in each user's crate.
+trait Target: Send {
+    fn evaluate(&mut self, position: &[f64], gradient: &mut [f64]) -> f64;
+    fn place(&self, position: &mut [f64]);
+}
+
+impl<D: LogDensity> Target for D {
+    fn evaluate(&mut self, position: &[f64], gradient: &mut [f64]) -> f64 {
+        self.log_density(position, gradient)
+    }
+
+    fn place(&self, position: &mut [f64]) {
+        self.start(position);
+    }
+}
+
+/// The chains of one call to the sampler.
+#[derive(Clone)]
+pub struct Run {
+    pub settings: Nuts,
+    pub seed: u64,
+    pub dimension: usize,
+    pub chains: Vec<Chain>,
+}
+
+pub fn run<D: LogDensity>(settings: &Nuts, density: &D) -> Result<Run> {
+    let dimension = density.dimension();
+    settings.check(dimension)?;
+    let targets = (0..settings.chains).map(|_| Box::new(density.clone()) as Box<dyn Target>);
+    run_targets(settings, targets.collect(), dimension, density.locals())
+}
+
+fn run_targets(
+    settings: &Nuts,
+    targets: Vec<Box<dyn Target + '_>>,
+    dimension: usize,
+    locals: usize,
+) -> Result<Run> {
+    let seed = settings.seed.unwrap_or_else(|| rand::random::<u32>().into());
+    let progress = Progress::on_stderr(settings.chains * (settings.warmup + settings.draws));
+    let job = chain::Job {
+        settings,
+        seed,
+        dimension,
+        diagonal: settings.diagonal_len(dimension, locals),
+        progress: &progress,
+    };
+    let run_chain =
+        |(index, mut target): (usize, Box<dyn Target + '_>)| job.run(index, &mut *target);
+
+    // Every chain runs to its end, so that which error is reported does not depend on timing.
+    let chains: Vec<Result<Chain>> =
+        match settings.threads.map(|threads| threads.min(settings.chains)) {
+            None => targets.into_par_iter().enumerate().map(run_chain).collect(),
+            Some(1) => targets.into_iter().enumerate().map(run_chain).collect(),
+            Some(threads) => rayon::ThreadPoolBuilder::new()
+                .num_threads(threads)
+                .build()
+                .map_err(|error| {
+                    Error::Settings(format!("{threads} threads could not be started: {error}"))
+                })?
+                .install(|| targets.into_par_iter().enumerate().map(run_chain).collect()),
+        };
+    Ok(Run {
+        settings: settings.clone(),
+        seed,
+        dimension,
+        chains: chains.into_iter().collect::<Result<_>>()?,
+    })
+}
+
+impl Run {
+    /// Every kept position, chain after chain.
+    pub fn positions(&self) -> impl Iterator<Item = &[f64]> + Clone {
+        self.chains.iter().flat_map(|chain| chain.positions.chunks_exact(self.dimension))
+    }
+
+    pub fn transitions(&self) -> impl Iterator<Item = &Transition> {
+        self.chains.iter().flat_map(|chain| &chain.transitions)
+    }
+
+    /// How many draws were kept in all.
+    pub fn len(&self) -> usize {
+        self.settings.chains * self.settings.draws
+    }
+}

@@ -1,0 +1,191 @@
+//! How to sample.
+
+use crate::math::{InstructionSet, MAX_LANES};
+use crate::{Error, Result};
+
+const MAX_CHAINS: usize = 10_000;
+const MAX_ITERATIONS: usize = 1_000_000_000;
+const MAX_DEPTH: usize = 30;
+/// Checked before anything is allocated, since a system may promise memory that it does not have.
+const MAX_STORED_BYTES: f64 = 1e12;
+const MAX_DENSE: usize = 2_000;
+
+/// Up to here, a dense metric over everything costs little beside a gradient.
+const ALL_DENSE: usize = 48;
+/// Past this many global coordinates, warm-up has too few draws to learn their correlations.
+const MOST_GLOBALS: usize = 256;
+
+/// Settings for the No-U-Turn sampler. They are checked when sampling starts.
+///
+/// ```
+#[doc = crate::doc_model!()]
+/// let nuts = Nuts::default().seed(1).chains(2).draws(500).threads(1);
+/// assert_eq!(heights.sample(&nuts)?.draws(Heights::mu).values().len(), 1000);
+///
+/// let careful = nuts.warmup(1000).target_accept(0.95).max_depth(12).metric(Metric::Diagonal);
+/// assert_eq!(heights.sample(&careful)?.diagnostics().divergences(), 0);
+/// # Ok::<(), lacuna::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Nuts {
+    pub(crate) seed: Option<u64>,
+    pub(crate) chains: usize,
+    pub(crate) draws: usize,
+    pub(crate) warmup: usize,
+    pub(crate) threads: Option<usize>,
+    pub(crate) target_accept: f64,
+    pub(crate) max_depth: usize,
+    pub(crate) metric: Metric,
+    pub(crate) instruction_set: InstructionSet,
+}
+
+/// What warm-up learns about the posterior's shape.
+///
+/// ```
+/// use lacuna::prelude::*;
+///
+/// let nuts = Nuts::default().metric(Metric::Dense);
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Metric {
+    /// Dense for up to 48 unknowns. For more, dense over the parameters and diagonal over the
+    /// imputed cells; past 256 parameters, diagonal throughout.
+    #[default]
+    Auto,
+    /// Each unknown's scale.
+    Diagonal,
+    /// Scales and correlations, of at most 2,000 unknowns.
+    Dense,
+}
+
+impl Default for Nuts {
+    fn default() -> Self {
+        Self {
+            seed: None,
+            chains: 4,
+            draws: 1000,
+            warmup: 500,
+            threads: None,
+            target_accept: 0.8,
+            max_depth: 10,
+            metric: Metric::Auto,
+            instruction_set: InstructionSet::widest(),
+        }
+    }
+}
+
+impl Nuts {
+    /// Makes the draws repeatable. By default a random seed is chosen, recorded and shown.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed: Some(seed), ..self }
+    }
+
+    /// How many chains to run: 4 by default, and at most 10,000.
+    pub fn chains(self, chains: usize) -> Self {
+        Self { chains, ..self }
+    }
+
+    /// How many draws each chain keeps: 1,000 by default.
+    pub fn draws(self, draws: usize) -> Self {
+        Self { draws, ..self }
+    }
+
+    /// How many iterations each chain spends adapting, and discards: 500 by default.
+    pub fn warmup(self, warmup: usize) -> Self {
+        Self { warmup, ..self }
+    }
+
+    /// How many chains run at once: by default, one on each core. It never changes the draws.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads: Some(threads), ..self }
+    }
+
+    /// The acceptance rate that the step size is tuned for: 0.8 by default. Nearer 1, steps are
+    /// smaller and diverge less.
+    pub fn target_accept(self, target_accept: f64) -> Self {
+        Self { target_accept, ..self }
+    }
+
+    /// How often a trajectory may double: 10 times by default, and at most 30.
+    pub fn max_depth(self, max_depth: usize) -> Self {
+        Self { max_depth, ..self }
+    }
+
+    /// What warm-up learns about the posterior's shape.
+    pub fn metric(self, metric: Metric) -> Self {
+        Self { metric, ..self }
+    }
+
+    /// The vector instructions to use: by default, the widest.
+    pub fn instruction_set(self, instruction_set: InstructionSet) -> Self {
+        Self { instruction_set, ..self }
+    }
+
+    pub(super) fn check(&self, dimension: usize) -> Result<()> {
+        let refuse = |problem: String| Err(Error::Settings(problem));
+        let counts = [
+            ("chains", self.chains, 1..=MAX_CHAINS),
+            ("draws", self.draws, 1..=MAX_ITERATIONS),
+            ("warmup", self.warmup, 0..=MAX_ITERATIONS),
+            ("threads", self.threads.map_or(1, |threads| threads.min(MAX_CHAINS)), 1..=MAX_CHAINS),
+            ("max_depth", self.max_depth, 1..=MAX_DEPTH),
+        ];
+        if let Some((name, count, range)) =
+            counts.iter().find(|(_, count, range)| !range.contains(count))
+        {
+            return refuse(format!(
+                "`{name}` must be from {} to {}, but is {count}",
+                range.start(),
+                range.end()
+            ));
+        }
+        if !(self.target_accept > 0.0 && self.target_accept < 1.0) {
+            return refuse(format!(
+                "`target_accept` must be strictly between 0 and 1, but is {}",
+                self.target_accept
+            ));
+        }
+        if dimension == 0 {
+            return refuse("there is nothing to sample: no parameter and no missing cell".into());
+        }
+        if self.metric == Metric::Dense && dimension > MAX_DENSE {
+            return refuse(format!(
+                "a dense metric takes at most {MAX_DENSE} unknowns, and there are {dimension}; use `Metric::Auto`"
+            ));
+        }
+        if self.stored_bytes(dimension) > MAX_STORED_BYTES {
+            return Err(self.out_of_memory(dimension));
+        }
+        Ok(())
+    }
+
+    fn stored_bytes(&self, dimension: usize) -> f64 {
+        let each =
+            dimension as f64 * size_of::<f64>() as f64 + size_of::<super::Transition>() as f64;
+        self.chains as f64 * self.draws as f64 * each
+    }
+
+    pub(super) fn out_of_memory(&self, dimension: usize) -> Error {
+        Error::Settings(format!(
+            "{} chains of {} draws of {dimension} unknowns need {:.1} GB, which is more memory \
+             than can be had; ask for fewer draws",
+            self.chains,
+            self.draws,
+            self.stored_bytes(dimension) / 1e9,
+        ))
+    }
+
+    /// How many of the first coordinates have a diagonal metric, in whole vectors. The last few
+    /// locals may so join the dense part, which does no harm.
+    pub(super) fn diagonal_len(&self, dimension: usize, locals: usize) -> usize {
+        let locals = locals.min(dimension);
+        match self.metric {
+            Metric::Dense => 0,
+            Metric::Auto if dimension <= ALL_DENSE => 0,
+            Metric::Auto if dimension - locals <= MOST_GLOBALS => locals - locals % MAX_LANES,
+            Metric::Auto | Metric::Diagonal => dimension.next_multiple_of(MAX_LANES),
+        }
+    }
+}
