@@ -1,7 +1,8 @@
 //! Everything that can be wrong with a model, and the words for it.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, LineColumn, TokenStream};
 use quote::quote;
+use std::collections::BTreeMap;
 use std::fmt;
 
 use crate::graph::Domain;
@@ -88,17 +89,14 @@ pub fn nearest<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Opt
         .map(|(_, candidate)| candidate)
 }
 
-/// Gathers mistakes so that one build shows them all.
+/// Gathers mistakes so that one build shows them all, in the order of the text.
 #[derive(Default)]
-pub struct Mistakes(Vec<syn::Error>);
+pub struct Mistakes(BTreeMap<(LineColumn, String), syn::Error>);
 
 impl Mistakes {
+    /// The members of a tuple share a right side, whose mistakes are kept once.
     pub fn push(&mut self, error: syn::Error) {
-        // The members of a tuple share a right side, and would each report its mistakes.
-        let identity = |e: &syn::Error| (format!("{:?}", e.span()), e.to_string());
-        if !self.0.iter().any(|earlier| identity(earlier) == identity(&error)) {
-            self.0.push(error);
-        }
+        self.0.insert((error.span().start(), error.to_string()), error);
     }
 
     pub fn keep<T>(&mut self, result: syn::Result<T>) -> Option<T> {
@@ -110,7 +108,7 @@ impl Mistakes {
     }
 
     pub fn into_compile_errors(self) -> TokenStream {
-        self.0.into_iter().map(syn::Error::into_compile_error).collect()
+        self.0.into_values().map(syn::Error::into_compile_error).collect()
     }
 }
 

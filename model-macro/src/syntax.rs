@@ -25,6 +25,8 @@ pub struct Field {
     pub default: Option<TokenStream>,
     pub element: Element,
     pub shape: Shape,
+    /// If not, `element` and `shape` are placeholders, and nothing more is said about the field.
+    pub has_known_type: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Debug)]

@@ -31,6 +31,7 @@ pub fn items(
         #(#attributes)*
         #(#[doc = #formulas])*
         #[derive(::core::clone::Clone, ::core::fmt::Debug)]
+        #[allow(non_snake_case)]
         #visibility struct #name { #(#declarations),* }
 
         const _: () = {

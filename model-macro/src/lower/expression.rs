@@ -41,14 +41,16 @@ impl<'g> Lowering<'g, '_> {
         })
     }
 
-    pub fn arguments(&mut self, call: &Call, expected: &[&'static str]) -> Option<Vec<Term<'g>>> {
-        let arguments: Vec<_> = call.arguments.iter().map(|e| self.expression(e)).collect();
-        if arguments.len() != expected.len() {
-            let (name, expected) = (call.name.to_string(), expected.to_vec());
-            return self
-                .report(Mistake::Arguments { name, expected, found: arguments.len() }, &call.name);
+    pub fn arguments(&mut self, call: &Call) -> Vec<Option<Term<'g>>> {
+        call.arguments.iter().map(|argument| self.expression(argument)).collect()
+    }
+
+    pub fn count_arguments(&mut self, call: &Call, expected: Vec<&'static str>) -> Option<()> {
+        let (name, found) = (call.name.to_string(), call.arguments.len());
+        if found == expected.len() {
+            return Some(());
         }
-        arguments.into_iter().collect()
+        self.report(Mistake::Arguments { name, expected, found }, &call.name)
     }
 
     /// Refuses a value that cannot be right in its role, and leaves any other for binding to
@@ -152,9 +154,11 @@ impl<'g> Lowering<'g, '_> {
     }
 
     fn call(&mut self, call: &Call) -> Option<Term<'g>> {
+        let arguments = self.arguments(call);
         let function =
             self.look_up("function", &call.name, FUNCTIONS, |f| f.name, functions::HABITS)?;
-        let arguments = self.arguments(call, function.arguments)?;
+        self.count_arguments(call, function.arguments.to_vec())?;
+        let arguments: Vec<Term> = arguments.into_iter().collect::<Option<_>>()?;
         let (x, written) = (arguments[0], &call.arguments[0]);
         match function.kind {
             Kind::Plain(None, apply) => Some(apply(x)),

@@ -8,7 +8,7 @@ mod requirements;
 use crate::check::{Scope, Variable};
 use crate::graph::{Bounds, Domain, Graph, Leaf, Stage, Tags, Term, VariableId};
 use crate::mistake::{Mistake, Mistakes};
-use crate::syntax::{Body, Call, Element, Statement};
+use crate::syntax::{Body, Call, Element, Field, Statement};
 use distributions::{DISTRIBUTIONS, Distribution};
 use expression::Lowering;
 pub use requirements::Requirement;
@@ -36,19 +36,29 @@ pub fn lower<'g>(graph: &'g Graph, scope: &Scope, mistakes: &mut Mistakes) -> Op
     let mut factors = Vec::new();
     for &id in &scope.order {
         let variable = &scope.variables[id];
-        lowering.values[id] = match variable.statement {
+        let value = match variable.statement {
             None => Some(leaf(graph, Leaf::Value, id, variable, Domain::Real)),
             Some(Statement { body: Body::Let { link, value }, .. }) => {
                 lowering.definition(link.as_ref(), value)
             }
             Some(statement @ Statement { body: Body::Distributed(call), .. }) => {
+                let arguments = lowering.arguments(call);
                 lowering.distribution(statement, call, variable).map(|distribution| {
                     let value = leaf(graph, Leaf::Value, id, variable, distribution.support);
-                    factors.extend(lowering.factor(id, value, distribution, statement, call));
+                    if let Some(arguments) =
+                        lowering.checked(arguments, distribution, statement, call)
+                    {
+                        let log_density = (distribution.log_density)(value, &arguments);
+                        let factor = Factor { variable: id, distribution, arguments, log_density };
+                        lowering.require_possible(value, &factor, statement);
+                        factors.push(factor);
+                    }
                     value
                 })
             }
         };
+        lowering.values[id] =
+            value.filter(|_| variable.field.is_none_or(|field| field.has_known_type));
     }
     let Lowering { values, mut requirements, .. } = lowering;
     let values: Vec<Term> =
@@ -103,9 +113,11 @@ impl<'g> Lowering<'g, '_> {
             distributions::HABITS,
         )?;
         let (name, needed) = (variable.name.clone(), distribution.element);
-        let mistake = match variable.field.map(|field| field.element) {
+        let mistake = match variable.field {
             None if needed != Element::Real => Mistake::DiscreteParameter { name, needed },
-            Some(found) if !distribution.produces(found) => {
+            Some(&Field { element: found, has_known_type: true, .. })
+                if !distribution.produces(found) =>
+            {
                 Mistake::WrongElement { name, found, distribution: distribution.name, needed }
             }
             _ => return Some(distribution),
@@ -114,40 +126,41 @@ impl<'g> Lowering<'g, '_> {
         None
     }
 
-    fn factor(
+    /// A distribution's arguments, if there are the right number and each can be in its domain.
+    fn checked(
         &mut self,
-        variable: VariableId,
-        value: Term<'g>,
-        distribution: &'static Distribution,
+        arguments: Vec<Option<Term<'g>>>,
+        distribution: &Distribution,
         statement: &Statement,
         call: &Call,
-    ) -> Option<Factor<'g>> {
-        let (names, domains): (Vec<&str>, Vec<Domain>) =
-            distribution.arguments.iter().copied().unzip();
-        let arguments = self.arguments(call, &names)?;
-        for (((&argument, written), name), domain) in
-            arguments.iter().zip(&call.arguments).zip(names).zip(domains)
-        {
+    ) -> Option<Vec<Term<'g>>> {
+        self.count_arguments(call, distribution.arguments.iter().map(|&(name, _)| name).collect())?;
+        let written = call.arguments.iter().zip(distribution.arguments);
+        for (argument, (written, &(name, domain))) in arguments.iter().zip(written) {
             let role = format!("the {name} of {}", distribution.name);
-            self.require(argument, written, domain, role, statement, None);
+            argument.and_then(|value| self.require(value, written, domain, role, statement, None));
         }
-        let log_density = (distribution.log_density)(value, &arguments);
-        if self.scope.variables[variable].field.is_some() {
-            let context = statement.to_string();
-            let role = format!("a value from {}", distribution.name);
-            self.requirements.push(Requirement::new(
-                value,
-                distribution.support,
-                role,
-                context.clone(),
-            ));
-            self.requirements.push(Requirement::new(
-                log_density,
-                Domain::Real,
-                "the log density".into(),
-                context,
-            ));
+        arguments.into_iter().collect()
+    }
+
+    /// An observation must be in the support, and have a density above zero somewhere.
+    fn require_possible(&mut self, value: Term<'g>, factor: &Factor<'g>, statement: &Statement) {
+        if self.scope.variables[factor.variable].field.is_some() {
+            let Distribution { name, support, .. } = *factor.distribution;
+            self.requirements.extend([
+                Requirement::new(
+                    value,
+                    support,
+                    format!("a value from {name}"),
+                    statement.to_string(),
+                ),
+                Requirement::new(
+                    factor.log_density,
+                    Domain::Real,
+                    "the log density".into(),
+                    statement.to_string(),
+                ),
+            ]);
         }
-        Some(Factor { variable, distribution, arguments, log_density })
     }
 }

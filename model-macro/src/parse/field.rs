@@ -51,9 +51,17 @@ fn field(input: ParseStream, mistakes: &mut Mistakes) -> syn::Result<Field> {
         mistakes.push(Mistake::ConstantWithoutValue { name: spelling(&name), element }.at(&name));
     }
 
-    let header = spelling(&name);
-    let mut field =
-        Field { attributes: vec![], visibility, name, rust_type, header, default, element, shape };
+    let mut field = Field {
+        attributes: Vec::new(),
+        visibility,
+        header: spelling(&name),
+        name,
+        rust_type,
+        default,
+        element,
+        shape,
+        has_known_type: classified.is_some(),
+    };
     for attribute in attributes {
         mistakes.keep(apply(attribute, &mut field));
     }

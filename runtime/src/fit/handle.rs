@@ -14,6 +14,14 @@ use crate::density::spec::VariableId;
 /// let mu: Handle<Heights, lacuna::Scalar> = Heights::mu;
 /// let height: Handle<Heights, lacuna::Rows> = Heights::height;
 /// ```
+///
+/// Another model's handle does not compile:
+///
+/// ```compile_fail,E0308
+#[doc = crate::doc_model!()]
+/// model! { struct Other {} mu ~ Normal(0, 1); }
+/// heights.sample(&Nuts::default()).unwrap().draws(Other::mu);
+/// ```
 pub struct Handle<M, A> {
     id: VariableId,
     marker: PhantomData<fn() -> (M, A)>,
@@ -151,9 +159,9 @@ impl fmt::Debug for RowDraws {
 }
 
 /// The axes of a variable in a model that did not compile. It passes for either kind, so that the
-/// code which uses the model adds no errors. No value of it exists.
+/// code which uses the model adds no errors.
 #[doc(hidden)]
-pub enum UnknownAxes {}
+pub struct UnknownAxes(Draws);
 
 impl Axes for UnknownAxes {
     type Draws = Self;
@@ -166,7 +174,7 @@ impl Axes for UnknownAxes {
 #[doc(hidden)]
 impl UnknownAxes {
     pub fn at(&self, _row: usize) -> Draws {
-        match *self {}
+        self.0.clone()
     }
 }
 
@@ -174,6 +182,6 @@ impl std::ops::Deref for UnknownAxes {
     type Target = Draws;
 
     fn deref(&self) -> &Draws {
-        match *self {}
+        &self.0
     }
 }

@@ -78,16 +78,6 @@ pub fn ln<S: Simd>(x: Lanes<S>) -> Lanes<S> {
     Lanes::select(zero.less(x), positive, edge)
 }
 
-/// ln of the rounded sum, corrected to first order for what the rounding lost.
-#[inline(always)]
-pub fn ln_1p<S: Simd>(x: Lanes<S>) -> Lanes<S> {
-    let one = x.constant(1.0);
-    let sum = x.add(one);
-    let lost = x.sub(sum.sub(one)).div(sum);
-    let ln = ln(sum);
-    Lanes::select(lost.equal(lost), ln.add(lost), ln)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -141,7 +141,6 @@ impl<S: Simd> Real for Lanes<S> {
         exp = |x| elementary::exp(x);
         exp_m1 = |x| elementary::exp_m1(x);
         ln = |x| elementary::ln(x);
-        ln_1p = |x| elementary::ln_1p(x);
     }
 
     binary! {

@@ -21,11 +21,21 @@ pub trait Real: Copy {
     fn exp(self) -> Self;
     fn exp_m1(self) -> Self;
     fn ln(self) -> Self;
-    fn ln_1p(self) -> Self;
     fn less(self, other: Self) -> Self::Mask;
     fn less_equal(self, other: Self) -> Self::Mask;
     fn equal(self, other: Self) -> Self::Mask;
     fn select(mask: Self::Mask, if_true: Self, if_false: Self) -> Self;
+
+    /// ln of the rounded sum, corrected to first order for what the rounding lost. On one number,
+    /// too, this is quicker than the C library's.
+    #[inline(always)]
+    fn ln_1p(self) -> Self {
+        let one = self.constant(1.0);
+        let sum = self.add(one);
+        let lost = self.sub(sum.sub(one)).div(sum);
+        let ln = sum.ln();
+        Self::select(lost.equal(lost), ln.add(lost), ln)
+    }
 
     /// Φ(-a) exp(a² / 2) for a ≥ 0: the normal tail with the part that underflows taken out.
     /// The change of variable is that of Shepherd and Laframboise (1981), Math. Comp. 36:249.
@@ -73,7 +83,7 @@ macro_rules! operators {
 impl Real for f64 {
     type Mask = bool;
 
-    inherent!(abs, sqrt, exp, exp_m1, ln, ln_1p);
+    inherent!(abs, sqrt, exp, exp_m1, ln);
     operators!(add + f64, sub - f64, mul * f64, div / f64);
     operators!(less < bool, less_equal <= bool, equal == bool);
 

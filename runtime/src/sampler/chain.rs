@@ -1,15 +1,13 @@
 //! One chain: a start, warm-up, then the draws that are kept.
 
-use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
+use rand::{SeedableRng, rngs::ChaCha8Rng};
 
 use super::hamiltonian::{Hamiltonian, Point, Whitening};
 use super::learn_metric::{self, Window};
 use super::step_size::{self, DualAveraging};
 use super::trajectory::{Advance, Probe, Trajectory, Transition};
-use super::{Nuts, Progress, Target, windows};
-use crate::{Error, Result};
-
-const START_ATTEMPTS: usize = 100;
+use super::{Nuts, Progress, Target, start, windows};
+use crate::Result;
 
 #[derive(Clone)]
 pub struct Chain {
@@ -50,7 +48,7 @@ impl Job<'_> {
         let identity = Whitening::identity(dimension, self.diagonal);
         let mut hamiltonian =
             Hamiltonian::new(target, dimension, identity, settings.instruction_set.lanes());
-        let start = start(&mut hamiltonian, &mut rng)?;
+        let start = start::find(&mut hamiltonian, settings.warmup, &mut rng)?;
         hamiltonian.set_whitening(learn_metric::first_guess(hamiltonian.whitening(), &start));
 
         let trajectory = Trajectory::new(hamiltonian, start, settings.max_depth);
@@ -67,22 +65,6 @@ impl Job<'_> {
             gradients: sampler.trajectory.hamiltonian.gradients,
         })
     }
-}
-
-/// A random point where the density and its gradient are finite. Later attempts look nearer to
-/// zero, where a coefficient on a large column does not overflow.
-fn start(hamiltonian: &mut Hamiltonian, rng: &mut ChaCha8Rng) -> Result<Point> {
-    let (mut point, dimension) = (hamiltonian.new_point(), hamiltonian.dimension);
-    for attempt in 0..START_ATTEMPTS {
-        let radius = if attempt % 2 == 0 { 2.0 } else { 2.0 * 0.5f64.powi(attempt as i32 / 2) };
-        point.position[..dimension].fill_with(|| radius * rng.random_range(-1.0..1.0));
-        hamiltonian.target.place(&mut point.position[..dimension]);
-        hamiltonian.evaluate(&mut point);
-        if point.log_density.is_finite() && point.gradient.iter().all(|slope| slope.is_finite()) {
-            return Ok(point);
-        }
-    }
-    Err(Error::NoStart { position: point.position[..dimension].to_vec() })
 }
 
 impl Sampler<'_, '_> {

@@ -12,6 +12,7 @@ use super::triangle::Triangle;
 use crate::math::{Aligned, Lanes, Real, aligned_zeros, for_vectors};
 
 /// Vectors are padded with zeros.
+#[derive(Clone)]
 pub struct Point {
     pub position: Aligned,
     pub gradient: Aligned,

@@ -5,7 +5,10 @@ mod hamiltonian;
 mod learn_metric;
 mod progress;
 mod settings;
+mod start;
 mod step_size;
+#[cfg(test)]
+mod tests;
 mod trajectory;
 mod triangle;
 mod windows;

@@ -67,9 +67,8 @@ impl CellReader {
     }
 
     fn number(&mut self, text: &str, fault: &impl Fn(String) -> Fault) -> Option<f64> {
-        let number = text.parse().or_else(|_| {
-            text.trim_matches('"').replacen(',', ".", 1).replace('\u{2212}', "-").parse()
-        });
+        let number =
+            text.parse().or_else(|_| text.replacen(',', ".", 1).replace('\u{2212}', "-").parse());
         let number = number.ok()?;
         if let Some(at) = text.bytes().position(|byte| matches!(byte, b'.' | b',')) {
             let mark = if text.as_bytes()[at] == b'.' { &mut self.point } else { &mut self.comma };
@@ -102,7 +101,7 @@ impl CellReader {
 }
 
 fn might_group_thousands(text: &str, mark: usize) -> bool {
-    let (before, after) = (&text[..mark], text[mark + 1..].trim_end_matches('"'));
+    let (before, after) = (&text[..mark], &text[mark + 1..]);
     let digits = before.trim_start_matches(|sign: char| !sign.is_ascii_digit());
     after.len() == 3
         && after.bytes().all(|byte| byte.is_ascii_digit())

@@ -56,9 +56,9 @@ impl Header {
     }
 }
 
-/// Ignores letter case and quotes, and takes a dot, a hyphen or a space for an underscore.
+/// Ignores letter case, and takes a dot, a hyphen or a space for an underscore.
 fn loosely(name: &str) -> String {
-    name.trim_matches('"').to_lowercase().replace(['.', '-', ' '], "_")
+    name.to_lowercase().replace(['.', '-', ' '], "_")
 }
 
 fn positions(columns: &[&Column], names: &[&str]) -> Result<Vec<usize>, String> {

@@ -41,8 +41,10 @@ impl<'t> Records<'t> {
         self.separator
     }
 
+    /// The csv crate leaves the quotes on a cell that has a space before them.
     pub fn cell(&self, position: usize) -> &str {
-        self.record[position].trim()
+        let text = self.record[position].trim();
+        text.strip_prefix('"').and_then(|text| text.strip_suffix('"')).unwrap_or(text)
     }
 
     pub fn width(&self) -> usize {

@@ -1,0 +1,81 @@
+//! What the optimiser leaves in the loop over rows, for a few small models.
+
+use super::lowered;
+use crate::graph::{Op, Unary};
+
+/// The staged columns, then the costly functions that the loop still calls.
+fn row_work(fields: &str, statements: &str) -> (Vec<String>, Vec<Unary>) {
+    let text =
+        format!("struct M {{ {fields} }} (a, b) ~ Normal(0, 1); s ~ HalfNormal(1); {statements}");
+    let work = lowered(&text, |graph, scope, model| {
+        let row_loop = crate::compile(graph, scope, model).schedule.loops.remove(0);
+        let costly = row_loop.body.iter().filter_map(|term| match term.op() {
+            Op::Unary(op, _) if op.is_costly() => Some(op),
+            _ => None,
+        });
+        (row_loop.columns.iter().map(ToString::to_string).collect(), costly.collect())
+    });
+    work.expect("the model is well formed")
+}
+
+#[test]
+fn functions_of_data_or_of_parameters_alone_leave_the_loop() {
+    let (columns, costly) = row_work("y: Vec<f64>, x: Vec<f64>", "y ~ Normal(a + b * ln(x), s);");
+    assert_eq!((columns, costly), (vec!["y".into(), "Ln(x)".into()], vec![]));
+}
+
+#[test]
+fn a_scale_times_a_column_takes_no_logarithm_in_the_loop() {
+    let (columns, costly) = row_work("y: Vec<f64>, w: Vec<f64>", "y ~ Normal(a, s * w);");
+    assert_eq!((columns, costly), (vec!["y".into(), "(1 / w)".into()], vec![]));
+}
+
+#[test]
+fn a_logistic_row_takes_one_exponential_however_it_is_written() {
+    for statements in [
+        "y ~ Bernoulli(inv_logit(a + b * x));",
+        "y ~ Bernoulli(p); let logit(p) = a + b * x;",
+        "y ~ Bernoulli(1 - p); let logit(p) = a + b * x;",
+    ] {
+        let (columns, costly) = row_work("y: Vec<bool>, x: Vec<f64>", statements);
+        assert_eq!(
+            (columns, costly),
+            (vec!["x".into(), "if y { 1 } else { -1 }".into()], vec![Unary::Exp])
+        );
+    }
+}
+
+#[test]
+fn a_log_link_cancels_and_the_factorial_is_summed_once() {
+    let (columns, costly) = row_work("y: Vec<u32>, x: Vec<f64>", "y ~ Poisson(exp(a + b * x));");
+    assert_eq!((columns, costly), (vec!["x".into(), "y".into()], vec![Unary::Exp]));
+}
+
+#[test]
+fn the_logarithm_of_a_positive_cell_is_its_coordinate() {
+    let (columns, costly) = row_work(
+        "y: Vec<f64>, x: Vec<Option<f64>>",
+        "y ~ Normal(b * ln(x), s); x ~ LogNormal(a, 1);",
+    );
+    assert_eq!((columns, costly), (vec!["y".into(), "Ln(Observed(x))".into()], vec![]));
+}
+
+#[test]
+fn a_common_rate_or_probability_needs_no_loop() {
+    assert_eq!(row_work("y: Vec<u32>", "y ~ Poisson(s);"), (vec![], vec![]));
+    assert_eq!(row_work("y: Vec<bool>", "y ~ Bernoulli(inv_logit(a));"), (vec![], vec![]));
+    assert_eq!(row_work("y: Vec<f64>", "y ~ Exponential(s);"), (vec![], vec![]));
+}
+
+#[test]
+fn columns_share_an_axis_only_if_they_meet() {
+    let axes = |statements: &str| {
+        let text = format!(
+            "struct M {{ x: Vec<f64>, y: Vec<f64>, z: Vec<f64> }} m ~ Normal(0, 1); {statements}"
+        );
+        lowered(&text, |_, scope, _| scope.axis_count)
+    };
+    assert_eq!(axes("(x, y, z) ~ Normal(m, 1);"), Some(3));
+    assert_eq!(axes("x ~ Normal(m, 1); y ~ Normal(z, 1);"), Some(2));
+    assert_eq!(axes("x ~ Normal(m, 1); y ~ Normal(z, 1); let gap = x - z;"), Some(1));
+}

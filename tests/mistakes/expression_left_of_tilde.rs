@@ -1,0 +1,9 @@
+use lacuna::prelude::*;
+
+model! {
+    struct M { y: Vec<f64>, x: Vec<f64> }
+    ln(y) ~ Normal(0, 1);
+    y - x ~ Normal(0, 1);
+}
+
+fn main() {}

@@ -1,0 +1,11 @@
+use lacuna::prelude::*;
+
+model! {
+    struct M { y: Vec<f64>, x: Vec<f64> }
+    y ~ Normal(ln(x, 10) + powi(x, 0.5) + standardize(a * x), s);
+    (a, b) ~ Normal(0);
+    s ~ HalfCauchy(0, 1);
+    t ~ Exponential;
+}
+
+fn main() {}

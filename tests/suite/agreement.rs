@@ -1,0 +1,36 @@
+//! Holds draws to a known answer, within their own Monte Carlo error.
+
+use lacuna::prelude::*;
+
+pub const STANDARD_ERRORS: f64 = 4.5;
+
+/// A small ESS would make any answer pass.
+pub const MIN_ESS: f64 = 300.0;
+
+pub fn map(draws: &Draws, f: impl Fn(f64) -> f64) -> Draws {
+    combine(draws, draws, |x, _| f(x))
+}
+
+fn combine(a: &Draws, b: &Draws, f: impl Fn(f64, f64) -> f64) -> Draws {
+    let chain = |(a, b): (&[f64], &[f64])| a.iter().zip(b).map(|(&a, &b)| f(a, b)).collect();
+    Draws::from_chains(&a.chains().zip(b.chains()).map(chain).collect::<Vec<Vec<f64>>>()).unwrap()
+}
+
+#[track_caller]
+pub fn assert_mean(draws: &Draws, mean: f64) {
+    let errors = (draws.mean() - mean) / draws.mcse_mean();
+    assert!(errors.abs() < STANDARD_ERRORS, "{draws:?}: {errors:.1} standard errors from {mean}");
+}
+
+#[track_caller]
+pub fn assert_posterior(draws: &Draws, mean: f64, sd: f64) {
+    assert!(draws.ess_bulk() > MIN_ESS, "{draws:?} have an ESS of {}", draws.ess_bulk());
+    assert_mean(draws, mean);
+    assert_mean(&map(draws, |x| (x - mean).powi(2)), sd * sd);
+}
+
+/// For two variables with the same known mean and sd.
+#[track_caller]
+pub fn assert_correlation(a: &Draws, b: &Draws, (mean, sd): (f64, f64), correlation: f64) {
+    assert_mean(&combine(a, b, |a, b| (a - mean) * (b - mean) / (sd * sd)), correlation);
+}

@@ -1,0 +1,75 @@
+//! Posteriors that are hard to reach, and fits that must be refused.
+
+use lacuna::prelude::*;
+
+use crate::agreement::{assert_mean, assert_posterior, map};
+use crate::{assert_mentions, nuts};
+
+#[test]
+fn a_prior_far_from_zero_needs_no_help() -> lacuna::Result<()> {
+    model! { struct WithData { y: Vec<f64> } a ~ Normal(1e5, 2.5e4); y ~ Normal(0 * a, 1); }
+    model! { struct Alone {} a ~ Normal(1e5, 2.5e4); }
+    assert_posterior(&WithData { y: vec![0.0] }.sample(&nuts())?.draws(WithData::a), 1e5, 2.5e4);
+    assert_posterior(&Alone {}.sample(&nuts())?.draws(Alone::a), 1e5, 2.5e4);
+    Ok(())
+}
+
+#[test]
+fn a_funnel_without_data_is_sampled_to_its_neck() -> lacuna::Result<()> {
+    model! {
+        struct M {}
+        (x1, x2, x3, x4, x5, x6, x7, x8, x9) ~ Normal(0, exp(v / 2));
+        v ~ Normal(0, 3);
+        let z = x9 / exp(v / 2);
+    }
+    let fit = M {}.sample(&nuts())?;
+    assert_posterior(&fit.draws(M::v), 0.0, 3.0);
+    assert_mean(&map(&fit.draws(M::v), |v| f64::from(v < -5.0)), 0.04779);
+    assert_posterior(&fit.draws(M::z), 0.0, 1.0);
+    Ok(())
+}
+
+#[test]
+fn every_prior_is_recovered_without_data() -> lacuna::Result<()> {
+    model! {
+        struct M {}
+        a ~ LogNormal(1, 0.25);
+        b ~ HalfNormal(3);
+        c ~ HalfCauchy(2);
+        d ~ Exponential(4);
+    }
+    let fit = M {}.sample(&nuts())?;
+    assert_posterior(&map(&fit.draws(M::a), f64::ln), 1.0, 0.25);
+    assert_mean(&map(&fit.draws(M::b), |b| b * b), 9.0);
+    assert_mean(&map(&fit.draws(M::c), |c| f64::from(c < 2.0)), 0.5);
+    assert_posterior(&fit.draws(M::d), 0.25, 0.25);
+    Ok(())
+}
+
+#[test]
+fn equal_draws_have_no_ess_and_no_rhat() {
+    let draws = Draws::from_chains(&[[1.0; 1000]; 4]).unwrap();
+    assert!(
+        [draws.ess_bulk(), draws.ess_tail(), draws.rhat(), draws.mcse_mean()]
+            .iter()
+            .all(|x| x.is_nan())
+    );
+}
+
+#[test]
+fn a_stuck_unknown_is_an_error() {
+    // Neighbouring numbers near 1e17 are 16 apart, so mu cannot move by less than 16 sd.
+    model! { struct M { y: Vec<f64> } y ~ Normal(mu, 1); mu ~ Normal(0, 1e20); }
+    let error = M { y: vec![1e17] }.sample(&nuts().draws(100).max_depth(6)).unwrap_err();
+    assert_mentions(&error, &["`mu` did not move"]);
+}
+
+#[test]
+fn two_modes_are_an_error_that_still_gives_the_draws() {
+    model! { struct M { y: Vec<f64> } y ~ Normal(m * m, 0.1); m ~ Normal(0, 10); }
+    let error = M { y: vec![25.0] }.sample(&nuts().chains(16)).unwrap_err();
+    assert_mentions(&error, &["chains disagree about `m`"]);
+    let m = error.fit::<M>().unwrap().draws(M::m);
+    assert!(m.quantile(0.0) < -4.9 && m.quantile(1.0) > 4.9);
+    assert!(error.fit::<crate::milk::Milk>().is_none());
+}

@@ -1,0 +1,34 @@
+//! Lacuna as a user meets it. These are one program because each program costs a link.
+
+mod agreement;
+mod convergence;
+mod gradients;
+mod hard_cases;
+mod interface;
+#[path = "../../examples/milk.rs"]
+#[expect(dead_code, reason = "only the example's model is wanted")]
+mod milk;
+mod reading;
+mod references;
+mod sampler;
+mod starts;
+mod writing;
+
+use lacuna::prelude::*;
+
+/// The default settings, repeatably.
+fn nuts() -> Nuts {
+    Nuts::default().seed(1)
+}
+
+fn published_milk() -> milk::Milk {
+    milk::Milk::from_csv(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/milk.csv")).unwrap()
+}
+
+#[track_caller]
+fn assert_mentions(error: &lacuna::Error, parts: &[&str]) {
+    let message = error.to_string();
+    for part in parts {
+        assert!(message.contains(part), "{part:?} is not in: {message}");
+    }
+}

@@ -1,0 +1,140 @@
+//! Files as people save them give the clean file's data, or say what is wrong.
+
+use lacuna::prelude::*;
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
+
+use crate::assert_mentions;
+
+pub fn read<M: Model>(bytes: impl AsRef<[u8]>) -> lacuna::Result<M> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, bytes).unwrap();
+    M::from_csv(&file)
+}
+
+model! {
+    #[derive(PartialEq)]
+    struct Survey { body_mass: Vec<Option<f64>>, #[column = "No. of visits"] visits: Vec<u32>, ill: Vec<bool>, scale: f64 = 2 }
+
+    visits ~ Poisson(body_mass * scale + ill);
+    body_mass ~ LogNormal(0, 1);
+}
+
+model! { struct Single { y: Vec<Option<f64>> } y ~ Normal(0, 1); }
+
+const CLEAN: &str = "body_mass,No. of visits,ill\n61.5,3,true\nNA,0,false\n-0.25,12,false\n";
+
+fn clean() -> Survey {
+    Survey {
+        body_mass: vec![Some(61.5), None, Some(-0.25)],
+        visits: vec![3, 0, 12],
+        ill: vec![true, false, false],
+        scale: 2.0,
+    }
+}
+
+#[test]
+fn variants_give_the_clean_data() {
+    let each_line = |change: fn(&str) -> String| {
+        CLEAN.lines().map(|line| change(line) + "\n").collect::<String>()
+    };
+    let mut variants = vec![
+        CLEAN.to_owned(),
+        CLEAN.trim_end().into(),
+        CLEAN.to_uppercase(),
+        format!("\u{feff}{CLEAN}"),
+        format!("Survey, second wave\nexported by; nobody\n\n{CLEAN}\n,,\n \n"),
+        format!("sep=;\n{}", CLEAN.replace(',', ";")),
+        CLEAN.replace(',', ";").replace(".5", ",5").replace(".25", ",25"),
+        CLEAN.replace("61.5", "\"61,5\"").replace("-0.25", "\"\u{2212}0,25\""),
+        CLEAN
+            .replace("true", "Yes")
+            .replace("false", "0")
+            .replace("12", "12.0")
+            .replace("61.5", "+6.15E1"),
+        each_line(|line| format!("\"{}\"", line.replace(',', "\",\""))),
+        each_line(|line| format!(" \"{}\" ", line.replace(',', "\", \""))),
+        each_line(|line| format!(",{line},")),
+        each_line(|line| format!("{line},\"a note, with\na second line\"")),
+    ];
+    variants.extend([";", "\t", "|", " , "].map(|separator| CLEAN.replace(',', separator)));
+    variants.extend(["\r\n", "\r", "\n\n", "\n,,\n"].map(|ending| CLEAN.replace('\n', ending)));
+    variants.extend(["Body Mass", "body.mass"].map(|name| CLEAN.replace("body_mass", name)));
+    variants.extend(["", "N/A", "#N/A", "nan", "NULL", "."].map(|gap| CLEAN.replace("NA", gap)));
+    for text in variants {
+        assert_eq!(read::<Survey>(&text).map_err(|error| error.to_string()), Ok(clean()), "{text}");
+    }
+}
+
+#[test]
+fn other_encodings_give_the_clean_data() {
+    let utf16: Vec<u8> =
+        format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(read::<Survey>(utf16).unwrap(), clean());
+    let latin1: Vec<u8> =
+        CLEAN.lines().flat_map(|line| [b"caf\xe9,", line.as_bytes(), b"\n"].concat()).collect();
+    assert_eq!(read::<Survey>(latin1).unwrap(), clean());
+}
+
+#[test]
+fn in_a_single_column_an_empty_line_is_a_missing_cell() {
+    for ending in ["\n", "\r\n", "\r"] {
+        let text = "\ny\n\n1\n\n\n2\n\"\"\n\n".replace('\n', ending);
+        assert_eq!(read::<Single>(text).unwrap().y, [None, Some(1.0), None, None, Some(2.0), None]);
+    }
+}
+
+#[test]
+fn a_header_alone_has_no_rows() {
+    assert_eq!(read::<Single>("y\n").unwrap().y, []);
+}
+
+#[test]
+fn names_that_differ_only_in_case_must_match_exactly() {
+    model! { struct M { n: Vec<f64>, N: Vec<f64> } n ~ Normal(N, 1); }
+    let both = read::<M>("N,n\n1,2\n").unwrap();
+    assert_eq!((both.n, both.N), (vec![2.0], vec![1.0]));
+    assert_mentions(&read::<M>("N,m\n1,2\n").unwrap_err(), &["no column `n`"]);
+}
+
+#[test]
+fn what_is_broken_or_ambiguous_is_named() {
+    let refused =
+        |text: &str, parts: &[&str]| assert_mentions(&read::<Survey>(text).unwrap_err(), parts);
+    refused("", &["empty"]);
+    refused(&CLEAN.replace("ill", "sick"), &["line 1", "no column `ill`", "\"sick\"", "#[column"]);
+    refused("ill,body_mass,No. of visits,ill\n", &["columns 1 and 4", "`ill`"]);
+    refused(
+        &CLEAN.replace("NA", "<5").replace('\n', "\r\n\r\n"),
+        &["line 5", "`body_mass`", "row 1", "\"<5\""],
+    );
+    refused(&CLEAN.replace("true", "2"), &["line 2", "`ill`", "row 0", "\"2\""]);
+    refused(&CLEAN.replace("61.5", "61,5"), &["line 2", "4 cell(s)", "decimal comma"]);
+    refused(&CLEAN.replace("0,false", "0"), &["line 3", "2 cell(s)"]);
+    refused(&CLEAN.replace("61.5", "\"1,234\""), &["line 2", "\"1,234\"", "decimal mark"]);
+
+    let refused =
+        |text: &str, parts: &[&str]| assert_mentions(&read::<Single>(text).unwrap_err(), parts);
+    refused("y,z\n\"1,234\",0\n", &["\"1,234\"", "thousands"]);
+    refused("y;z\n1.234;0\n", &["\"1.234\"", "thousands"]);
+    refused("y;z\n0,5;0\n1.234;0\n", &["line 3", "\"1.234\""]);
+    refused("y,z\n1,\n2,5,\n", &["line 3", "first row"]);
+    refused("y,note\n1,\"five inch\n2,b\n3,c\n", &["line 2", "quote"]);
+    assert_mentions(&Single::from_csv("absent.csv").unwrap_err(), &["absent.csv"]);
+}
+
+#[test]
+fn mangled_files_never_panic() {
+    let mut rng = ChaCha8Rng::seed_from_u64(0);
+    let mangled = |_| {
+        let mut bytes =
+            CLEAN.replace("body_mass", "body_mass,y").replace("e\n", "e,1\n").into_bytes();
+        for _ in 0..rng.random_range(1..4) {
+            let at = rng.random_range(0..bytes.len());
+            bytes[at] = *b",;\"\r\n\t .-1e\0\xff\xc3".choose(&mut rng).unwrap();
+        }
+        read::<Single>(&bytes).is_ok()
+    };
+    let accepted = (0..3000).map(mangled).filter(|&accepted| accepted).count();
+    assert!((100..2900).contains(&accepted), "{accepted}");
+}
