@@ -39,10 +39,31 @@ def table(
 
 def main() -> None:
     print("//! Polynomials, lowest power first, as `scripts/coefficients.py` prints them.\n")
-    print(table("EXP", "(exp(r) - 1 - r) / r² for |r| ≤ ln(2) / 2", exp_remainder, (-0.3466, 0.3466), 10))
-    print(table("LN", "2 (atanh(s) / s - 1) / s² in s², for |s| ≤ 3 - 2√2", atanh_remainder, (1e-30, 0.02944), 7))
+    print(
+        table(
+            "EXP", "(exp(r) - 1 - r) / r² for |r| ≤ ln(2) / 2", exp_remainder, (-0.3466, 0.3466), 10
+        )
+    )
+    print(
+        table(
+            "LN",
+            "2 (atanh(s) / s - 1) / s² in s², for |s| ≤ 3 - 2√2",
+            atanh_remainder,
+            (1e-30, 0.02944),
+            7,
+        )
+    )
     print(f"/// The k of [`NORMAL_TAIL`].\npub const TAIL_PIVOT: f64 = {TAIL_PIVOT}.0;\n")
-    print(table("NORMAL_TAIL", "(a + k) Φ(-a) exp(a² / 2) in (a - k) / (a + k), for a ≥ 0", normal_tail, (-1, 1 - 1e-9), 24), end="")
+    print(
+        table(
+            "NORMAL_TAIL",
+            "(a + k) Φ(-a) exp(a² / 2) in (a - k) / (a + k), for a ≥ 0",
+            normal_tail,
+            (-1, 1 - 1e-9),
+            24,
+        ),
+        end="",
+    )
 
 
 if __name__ == "__main__":

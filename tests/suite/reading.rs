@@ -124,6 +124,17 @@ fn what_is_broken_or_ambiguous_is_named() {
 }
 
 #[test]
+fn a_row_of_totals_is_not_an_observation() {
+    model! { struct M { x: Vec<f64>, y: Vec<f64> } y ~ Normal(x, 1); }
+    let rows = "name,x,y\na,1,0.1\nb,2,0.2\nc,3,0.3\nd,4,0.4\ne,5,0.5\n";
+    for last in ["Average:,3,0.3", "Summe,15,1.5"] {
+        assert_mentions(&read::<M>(format!("{rows}{last}\n")).unwrap_err(), &["line 7", "totals"]);
+    }
+    assert_eq!(read::<M>(format!("{rows}f,15,2\n")).unwrap().x.len(), 6);
+    assert_eq!(read::<M>(format!("{rows}total,1,2\ntotal,2,1\n")).unwrap().x.len(), 7);
+}
+
+#[test]
 fn mangled_files_never_panic() {
     let mut rng = ChaCha8Rng::seed_from_u64(0);
     let mangled = |_| {

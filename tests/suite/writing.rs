@@ -35,6 +35,12 @@ fn the_milk_summary_lists_parameters_then_twelve_imputed_cells() {
 }
 
 #[test]
+fn a_fit_to_no_rows_says_so() {
+    let summary = crate::milk::Milk::default().sample(&nuts()).unwrap().summary();
+    assert!(summary.to_string().contains("no rows"));
+}
+
+#[test]
 fn a_long_column_is_cut_short_unless_asked_for() {
     model! { struct M { y: Vec<Option<f64>> } y ~ Normal(0, 1); }
     let summary = M { y: vec![None; 50] }.sample(&nuts()).unwrap().summary();

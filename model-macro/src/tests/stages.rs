@@ -13,7 +13,9 @@ fn row_work(fields: &str, statements: &str) -> (Vec<String>, Vec<Unary>) {
             Op::Unary(op, _) if op.is_costly() => Some(op),
             _ => None,
         });
-        (row_loop.columns.iter().map(ToString::to_string).collect(), costly.collect())
+        let mut columns: Vec<String> = row_loop.columns.iter().map(ToString::to_string).collect();
+        columns.sort();
+        (columns, costly.collect())
     });
     work.expect("the model is well formed")
 }
@@ -21,13 +23,13 @@ fn row_work(fields: &str, statements: &str) -> (Vec<String>, Vec<Unary>) {
 #[test]
 fn functions_of_data_or_of_parameters_alone_leave_the_loop() {
     let (columns, costly) = row_work("y: Vec<f64>, x: Vec<f64>", "y ~ Normal(a + b * ln(x), s);");
-    assert_eq!((columns, costly), (vec!["y".into(), "Ln(x)".into()], vec![]));
+    assert_eq!((columns, costly), (vec!["Ln(x)".into(), "y".into()], vec![]));
 }
 
 #[test]
 fn a_scale_times_a_column_takes_no_logarithm_in_the_loop() {
     let (columns, costly) = row_work("y: Vec<f64>, w: Vec<f64>", "y ~ Normal(a, s * w);");
-    assert_eq!((columns, costly), (vec!["y".into(), "(1 / w)".into()], vec![]));
+    assert_eq!((columns, costly), (vec!["(1 / w)".into(), "y".into()], vec![]));
 }
 
 #[test]
@@ -40,7 +42,7 @@ fn a_logistic_row_takes_one_exponential_however_it_is_written() {
         let (columns, costly) = row_work("y: Vec<bool>, x: Vec<f64>", statements);
         assert_eq!(
             (columns, costly),
-            (vec!["x".into(), "if y { 1 } else { -1 }".into()], vec![Unary::Exp])
+            (vec!["if y { 1 } else { -1 }".into(), "x".into()], vec![Unary::Exp])
         );
     }
 }
@@ -57,7 +59,7 @@ fn the_logarithm_of_a_positive_cell_is_its_coordinate() {
         "y: Vec<f64>, x: Vec<Option<f64>>",
         "y ~ Normal(b * ln(x), s); x ~ LogNormal(a, 1);",
     );
-    assert_eq!((columns, costly), (vec!["y".into(), "Ln(Observed(x))".into()], vec![]));
+    assert_eq!((columns, costly), (vec!["Ln(Observed(x))".into(), "y".into()], vec![]));
 }
 
 #[test]

@@ -59,7 +59,11 @@ pub struct SummaryRow {
 impl<M> Fit<M> {
     /// Describes every parameter and missing cell; see [`Summary`].
     pub fn summary(&self) -> Summary {
-        self.posterior().summary()
+        let mut summary = self.posterior().summary();
+        if self.has_columns_but_no_rows() {
+            summary.trouble.push("The data have no rows, so this is the prior.".into());
+        }
+        summary
     }
 }
 

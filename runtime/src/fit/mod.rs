@@ -81,6 +81,10 @@ impl<M> Fit<M> {
     pub fn posterior(&self) -> &Posterior {
         &self.fitted.posterior
     }
+
+    pub(crate) fn has_columns_but_no_rows(&self) -> bool {
+        self.fitted.dataset.lengths.iter().max() == Some(&0)
+    }
 }
 
 impl Fitted {

@@ -3,6 +3,7 @@
 mod cell;
 mod header;
 mod records;
+mod totals;
 
 use std::path::Path;
 
@@ -38,7 +39,7 @@ fn parse(text: &str, columns: &[&Column]) -> Result<Vec<Vec<f64>>, Fault> {
     }
     let (header, mut records) = Header::find(text, columns)?;
     let mut cells = CellReader::new(records.separator());
-    let mut width = None;
+    let (mut width, mut last_row) = (None, None);
     while records.advance() {
         let offset = records.offset();
         let mut push = |values: &mut Vec<f64>, column: &Column, text: &str| {
@@ -58,12 +59,20 @@ fn parse(text: &str, columns: &[&Column]) -> Result<Vec<Vec<f64>>, Fault> {
         } else if records.width_in_use() == 0 {
             continue;
         }
+        last_row = Some(offset);
         check_shape(&records, &header, &mut width).map_err(|problem| Fault { offset, problem })?;
         for ((values, column), &position) in values.iter_mut().zip(columns).zip(&header.positions) {
             push(values, column, records.cell(position))?;
         }
     }
     cells.finish()?;
+    if let Some(offset) =
+        last_row.filter(|&at| totals::ends_in_totals(text, at, records.separator(), &values))
+    {
+        let problem = "this last row looks like totals of the others, not an observation; delete \
+                       it, or if it is one, move it up";
+        return Err(Fault { offset, problem: problem.into() });
+    }
     Ok(values)
 }
 
