@@ -123,3 +123,13 @@ macro_rules! doc_model {
     };
 }
 use doc_model;
+
+/// Compiles the examples in the manual.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../../README.md")]
+    struct Readme;
+
+    #[doc = include_str!("../../docs/language.md")]
+    struct Language;
+}
