@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 use std::f64::consts::TAU;
 
-use crate::graph::{Binary, Op, Reduction, Term, Unary, reachable};
+use crate::graph::{
+    Axes, AxisId, Binary, Callee, Leaf, Op, Reduction, Rewrite, Routine, Term, Unary, reachable,
+};
 use crate::optimise::{Scaled, Simplifier, Tier};
 
 /// The derivative of the result with respect to a node: `value` where `guard` holds, else 0.
@@ -16,33 +18,174 @@ struct Adjoint<'g> {
     value: Term<'g>,
 }
 
+/// One pass from a result back to what it depends on.
+struct Pass<'a, 'g> {
+    simplifier: &'a Simplifier<'g>,
+    adjoints: HashMap<Term<'g>, Adjoint<'g>>,
+    /// For each source of gathers, their adjoints and offsets. These make one scatter.
+    gathered: HashMap<Term<'g>, Vec<(Adjoint<'g>, Term<'g>)>>,
+    /// Takes the stand-in for each scan to the scan.
+    scans: Rewrite<'g>,
+}
+
 /// The derivative of a scalar with respect to each of the leaves, element by element.
 pub fn differentiate<'g>(
     simplifier: &Simplifier<'g>,
     result: Term<'g>,
     leaves: &[Term<'g>],
 ) -> Vec<Term<'g>> {
-    let one = result.number(1.0);
-    let mut adjoints = HashMap::from([(result, Adjoint { guard: one, value: one })]);
-    for term in reachable([result], Term::moves).into_iter().rev().filter(|term| term.moves()) {
-        let Some(&adjoint) = adjoints.get(&term) else { continue };
-        for (operand, share) in shares(term, adjoint).into_iter().filter(|(x, _)| x.moves()) {
-            let share = share.simplified(simplifier).gathered(term, operand);
-            let sum = adjoints.get(&operand).map_or(share, |earlier| earlier.plus(share));
-            adjoints.insert(operand, sum.simplified(simplifier));
-        }
-    }
-    let derivative = |leaf| adjoints.get(leaf).map_or(one.number(0.0), |adjoint| adjoint.applied());
-    leaves.iter().map(derivative).collect()
+    let pass = Pass::run(simplifier, result, &Term::moves);
+    let outside_scans = |term: Term| !matches!(term.op(), Op::Scan(..));
+    leaves
+        .iter()
+        .map(|&leaf| pass.scans.apply(pass.derivative(leaf), outside_scans, |term| term))
+        .collect()
 }
 
-/// The chain rule for one node.
+impl<'a, 'g> Pass<'a, 'g> {
+    fn run(
+        simplifier: &'a Simplifier<'g>,
+        result: Term<'g>,
+        enter: &dyn Fn(Term<'g>) -> bool,
+    ) -> Self {
+        let adjoints = HashMap::from([(result, Adjoint::everywhere(result.number(1.0)))]);
+        let mut pass =
+            Self { simplifier, adjoints, gathered: HashMap::new(), scans: Rewrite::default() };
+        for term in reachable([result], enter).into_iter().rev().filter(|&term| enter(term)) {
+            pass.scatter_to(term);
+            if let Some(&adjoint) = pass.adjoints.get(&term) {
+                pass.pass_on(term, adjoint);
+            }
+        }
+        pass
+    }
+
+    fn derivative(&self, term: Term<'g>) -> Term<'g> {
+        self.adjoints.get(&term).map_or(term.number(0.0), |adjoint| adjoint.applied())
+    }
+
+    /// `over` are the axes along which the share varies or repeats.
+    fn add(&mut self, operand: Term<'g>, share: Adjoint<'g>, over: Axes) {
+        if operand.moves() {
+            let share = share.simplified(self.simplifier).summed(over.without(operand.axes()));
+            let sum = self.adjoints.get(&operand).map_or(share, |earlier| earlier.plus(share));
+            self.adjoints.insert(operand, sum.simplified(self.simplifier));
+        }
+    }
+
+    fn scatter_to(&mut self, source: Term<'g>) {
+        let Some(readers) = self.gathered.remove(&source) else { return };
+        let scatter = |each: &dyn Fn(Adjoint<'g>) -> Term<'g>| {
+            let pairs = readers.iter().flat_map(|&(adjoint, offsets)| [each(adjoint), offsets]);
+            source.with(Op::Scatter(source.axes(), pairs.collect()))
+        };
+        // An element that nothing reads may be undefined, unless it is a coordinate.
+        let is_read = || {
+            source.number(0.0).less(scatter(&|adjoint| {
+                if adjoint.guard.moves() { source.number(1.0) } else { adjoint.guard }
+            }))
+        };
+        let guard =
+            if matches!(source.op(), Op::Leaf(..)) { source.number(1.0) } else { is_read() };
+        self.add(source, Adjoint { guard, value: scatter(&Adjoint::applied) }, source.axes());
+    }
+
+    /// The chain rule for one node.
+    fn pass_on(&mut self, term: Term<'g>, adjoint: Adjoint<'g>) {
+        let whole = || adjoint.applied().spread(term.axes());
+        match term.op() {
+            Op::Gather(source, offsets) => {
+                self.gathered.entry(source).or_default().push((adjoint, offsets))
+            }
+            Op::Reduce(Reduction::Sum, axes, x) => self.add(x, adjoint, axes),
+            Op::Scatter(_, pairs) => {
+                for &[x, offsets] in pairs.as_chunks().0 {
+                    let share = Adjoint {
+                        guard: adjoint.guard.gather(offsets),
+                        value: adjoint.value.gather(offsets),
+                    };
+                    self.add(x, share, offsets.axes());
+                }
+            }
+            Op::Routine(routine, axis, _, operands) => {
+                for (x, share) in
+                    operands.iter().zip(through_routine(routine, axis, &operands, term, whole()))
+                {
+                    self.add(*x, Adjoint::everywhere(share), x.axes());
+                }
+            }
+            Op::Scan(body, earlier) => {
+                self.scans.set(earlier, term);
+                self.add(
+                    body,
+                    Adjoint::everywhere(self.through_scan(body, earlier, whole())),
+                    body.axes(),
+                );
+            }
+            _ => shares(term, adjoint)
+                .into_iter()
+                .for_each(|(x, share)| self.add(x, share, term.axes())),
+        }
+    }
+
+    /// Each element affects the result directly and through the later ones that read it. The slopes
+    /// of those readings are found all at once, so only adding them up is sequential.
+    fn through_scan(&self, body: Term<'g>, earlier: Term<'g>, direct: Term<'g>) -> Term<'g> {
+        let is_elementwise = |term: Term| term.moves() && term.op().is_elementwise();
+        let slopes = Pass::run(self.simplifier, body, &is_elementwise);
+        let mut operands = Vec::new();
+        for term in reachable([body], is_elementwise) {
+            if let Op::Gather(source, offsets) = term.op()
+                && source == earlier
+            {
+                operands.extend(
+                    [slopes.derivative(term), offsets].map(|operand| operand.spread(body.axes())),
+                );
+            }
+        }
+        operands.push(direct);
+        Term::routine(
+            Routine::Backtrack,
+            body.axes().iter().next().expect("a scan has an axis"),
+            &operands,
+        )
+    }
+}
+
+/// The adjoint of each operand, from that of the result.
+fn through_routine<'g>(
+    routine: Routine,
+    axis: AxisId,
+    operands: &[Term<'g>],
+    result: Term<'g>,
+    adjoint: Term<'g>,
+) -> Vec<Term<'g>> {
+    let outer =
+        |x, y| result.with(Op::Routine(Routine::Outer, axis, operands[0].axes(), vec![x, y]));
+    match routine {
+        Routine::Largest => Vec::new(),
+        Routine::RunningSum => vec![Term::routine(Routine::RunningSumBackwards, axis, &[adjoint])],
+        Routine::Cholesky => {
+            vec![Term::routine(Routine::CholeskyAdjoint, axis, &[result, adjoint])]
+        }
+        Routine::Multiply => vec![
+            outer(adjoint, operands[1]),
+            Term::routine(Routine::MultiplyTransposed, axis, &[operands[0], adjoint]),
+        ],
+        Routine::Solve => {
+            let of_vectors = Term::routine(Routine::SolveTransposed, axis, &[operands[0], adjoint]);
+            vec![-outer(of_vectors, result), of_vectors]
+        }
+        _ => unreachable!("Lacuna's bug: no derivative for {routine:?}"),
+    }
+}
+
 fn shares<'g>(term: Term<'g>, adjoint: Adjoint<'g>) -> Vec<(Term<'g>, Adjoint<'g>)> {
     let times = |partial| Adjoint { value: adjoint.value * partial, ..adjoint };
     let only =
         |share: Adjoint<'g>, condition| Adjoint { guard: share.guard.and(condition), ..share };
     match term.op() {
-        Op::Number(_) | Op::Leaf(..) => vec![],
+        Op::Leaf(Leaf::Free | Leaf::Earlier, _) => vec![],
         // The slope is infinite at 0, where sqrt(b * x) with x = 0 does not change with b.
         Op::Unary(Unary::Sqrt, x) if !x.bounds().positive => {
             vec![(x, only(times(slope(Unary::Sqrt, x, term)), x.number(0.0).less(x)))]
@@ -51,11 +194,19 @@ fn shares<'g>(term: Term<'g>, adjoint: Adjoint<'g>) -> Vec<(Term<'g>, Adjoint<'g
         Op::Binary(Binary::Add, x, y) => vec![(x, adjoint), (y, adjoint)],
         Op::Binary(Binary::Sub, x, y) => vec![(x, adjoint), (y, times(term.number(-1.0)))],
         Op::Binary(Binary::Mul, x, y) => vec![(x, times(y)), (y, times(x))],
+        Op::Binary(Binary::Spread, x, _) => vec![(x, adjoint)],
+        Op::Binary(Binary::LnAddExp, x, y) => {
+            vec![(x, times((x - y).inv_logit())), (y, times((-(x - y)).inv_logit()))]
+        }
         Op::Binary(op, ..) if op.is_comparison() => vec![],
         Op::Select(condition, x, y) => {
             vec![(x, only(adjoint, condition)), (y, only(adjoint, condition.not()))]
         }
-        Op::Reduce(Reduction::Sum, _, x) => vec![(x, adjoint)],
+        Op::Call(callee, arguments) => {
+            let partial =
+                |at| term.with(Op::Call(Callee { partial: Some(at), ..callee }, arguments.clone()));
+            arguments.iter().enumerate().map(|(at, &x)| (x, times(partial(at)))).collect()
+        }
         _ => unreachable!("Lacuna's bug: no derivative for {term}"),
     }
 }
@@ -70,6 +221,7 @@ fn slope<'g>(op: Unary, x: Term<'g>, y: Term<'g>) -> Term<'g> {
         Unary::ExpM1 => x.exp(),
         Unary::Ln => x.recip(),
         Unary::Ln1p => (1.0 + x).recip(),
+        Unary::StirlingError => x.unary(Unary::StirlingSlope),
         Unary::Square => 2.0 * x,
         Unary::Recip => -y.square(),
         Unary::LnOneMinus => (x - 1.0).recip(),
@@ -77,13 +229,21 @@ fn slope<'g>(op: Unary, x: Term<'g>, y: Term<'g>) -> Term<'g> {
         Unary::LnInvLogit => (-x).inv_logit(),
         Unary::NormalCdf => (-0.5 * x.square()).exp() / TAU.sqrt(),
         Unary::LnNormalCdf => x.unary(Unary::InverseMills),
-        Unary::ScaledNormalTail | Unary::LnGamma | Unary::InverseMills => {
+        Unary::ScaledNormalTail
+        | Unary::StirlingSlope
+        | Unary::Floor
+        | Unary::LnGamma
+        | Unary::InverseMills => {
             unreachable!("Lacuna's bug: no derivative for {y}")
         }
     }
 }
 
 impl<'g> Adjoint<'g> {
+    fn everywhere(value: Term<'g>) -> Self {
+        Self { guard: value.number(1.0), value }
+    }
+
     fn applied(self) -> Term<'g> {
         self.guard.then(self.value)
     }
@@ -99,19 +259,18 @@ impl<'g> Adjoint<'g> {
         Self { guard: self.guard.or(other.guard), value: self.applied() + other.applied() }
     }
 
-    /// Sums over the axes along which `user` repeats `operand`.
-    fn gathered(self, user: Term<'g>, operand: Term<'g>) -> Self {
-        let axes = user.axes().without(&operand.axes());
+    /// For a scalar that was repeated along these axes.
+    fn summed(self, axes: Axes) -> Self {
         if axes.is_empty() {
             return self;
         }
         let Scaled { coefficient, rest } = Scaled::split(self.value, Tier::Indexed);
         if self.guard.is_scalar() {
-            return Self { value: coefficient * rest.sum_over(&axes), ..self };
+            return Self { value: coefficient * rest.sum_over(axes), ..self };
         }
         Self {
-            guard: self.guard.anywhere(&axes),
-            value: coefficient * self.guard.then(rest).sum_over(&axes),
+            guard: self.guard.anywhere(axes),
+            value: coefficient * self.guard.then(rest).sum_over(axes),
         }
     }
 }

@@ -18,13 +18,18 @@ fn spell(term: Term) -> Term {
     match term.op() {
         Op::Unary(op, x) => unary(op, x).unwrap_or(term),
         Op::Binary(Binary::MulOrZero, x, y) => x.equal(x.number(0.0)).not().then(x * y),
-        Op::Reduce(Reduction::Sum, axis, row) => {
-            if let Op::Binary(Binary::Sub, linear, logarithm) = row.op()
+        Op::Binary(Binary::LnAddExp, x, y) => x.max(y) + (-(x - y).abs()).exp().ln_1p(),
+        Op::Reduce(Reduction::Sum, axes, row) => {
+            if let Op::Binary(sign @ (Binary::Add | Binary::Sub), linear, logarithm) = row.op()
                 && let Op::Unary(Unary::Ln1p, odds) = logarithm.op()
                 && odds.bounds().probability
-                && odds.moves()
+                && odds.is_row_work()
             {
-                return linear.reduce(Reduction::Sum, axis) - odds.reduce(Reduction::SumLn1p, axis);
+                return term.with(Op::Binary(
+                    sign,
+                    linear.reduce(Reduction::Sum, axes),
+                    odds.reduce(Reduction::SumLn1p, axes),
+                ));
             }
             term
         }

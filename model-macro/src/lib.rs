@@ -13,16 +13,13 @@ mod schedule;
 mod syntax;
 #[cfg(test)]
 mod tests;
-mod unconstrain;
 
 use proc_macro2::TokenStream;
 
-use check::Scope;
 use graph::{Graph, Term};
-use lower::{Model, Requirement};
+use lower::{Model, Unknown};
 use mistake::Mistakes;
 use schedule::Schedule;
-use unconstrain::Unknown;
 
 #[proc_macro]
 pub fn model(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
@@ -37,45 +34,45 @@ fn generate(input: TokenStream) -> TokenStream {
     };
     let scope = check::check(&source, &mut mistakes);
     let graph = Graph::default();
-    match lower::lower(&graph, &scope, &mut mistakes) {
-        Some(model) => emit::model(&source, &scope, &compile(&graph, &scope, model)),
+    match lower::lower(&graph, &source, &scope, &mut mistakes).map(compile) {
+        Some((model, schedule)) => emit::model(&source, &scope, &model, &schedule),
         None => {
             TokenStream::from_iter([mistakes.into_compile_errors(), emit::stub(&source, &scope)])
         }
     }
 }
 
-/// A model in the runtime's own operations.
-struct Compiled<'g> {
-    values: Vec<Term<'g>>,
-    unknowns: Vec<Unknown<'g>>,
-    requirements: Vec<Requirement<'g>>,
-    schedule: Schedule<'g>,
-}
-
-fn compile<'g>(graph: &'g Graph, scope: &Scope, model: Model<'g>) -> Compiled<'g> {
+/// The model in the runtime's own operations, and the steps that give its density and gradient.
+fn compile(model: Model) -> (Model, Schedule) {
     let (simplifier, expander) = (optimise::Simplifier::default(), expand::Expander::default());
     let expand = |term| expander.expand(term);
 
-    let target = unconstrain::unconstrain(graph, scope, &model);
-    let log_density = optimise::total(&simplifier, &target.terms);
-    let mut coordinates: Vec<Term> = target.unknowns.iter().map(|unknown| unknown.free).collect();
-    coordinates.sort_by_key(|free| free.variable());
-    let derivatives = differentiate::differentiate(&simplifier, log_density, &coordinates);
+    let log_density = optimise::total(&simplifier, &model.terms);
+    let coordinates: Vec<Term> = model.unknowns.iter().map(|unknown| unknown.free).collect();
+    let gradient = differentiate::differentiate(&simplifier, log_density, &coordinates);
     let gradient: Vec<_> =
-        coordinates.into_iter().zip(derivatives.into_iter().map(expand)).collect();
-    let schedule = schedule::schedule(expand(log_density), &gradient, scope.axis_count);
+        model.unknowns.iter().copied().zip(gradient.into_iter().map(expand)).collect();
+    let schedule = schedule::schedule(expand(log_density), &gradient);
 
-    let unknown = |unknown: Unknown<'g>| Unknown { value: expand(unknown.value), ..unknown };
-    let requirement = |requirement: Requirement<'g>| Requirement {
-        value: expand(simplifier.simplify(requirement.value)),
-        applies: expand(requirement.applies),
-        ..requirement
+    let stable = |term| expand(simplifier.simplify(term));
+    let model = Model {
+        variables: model.variables.into_iter().map(|(value, axes)| (expand(value), axes)).collect(),
+        unknowns: model
+            .unknowns
+            .into_iter()
+            .map(|unknown| Unknown {
+                value: stable(unknown.value),
+                mask: expand(unknown.mask),
+                free_if_observed: unknown.free_if_observed.map(expand),
+                ..unknown
+            })
+            .collect(),
+        requirements: model
+            .requirements
+            .into_iter()
+            .map(|requirement| requirement.map(stable))
+            .collect(),
+        terms: Vec::new(),
     };
-    Compiled {
-        values: model.values.into_iter().map(expand).collect(),
-        unknowns: target.unknowns.into_iter().map(unknown).collect(),
-        requirements: model.requirements.into_iter().map(requirement).collect(),
-        schedule,
-    }
+    (model, schedule)
 }

@@ -118,3 +118,10 @@ pub(crate) fn shown(value: f64) -> String {
     let ordinary = value == 0.0 || (1e-5..1e15).contains(&value.abs());
     if ordinary { value.to_string() } else { format!("{value:e}") }
 }
+
+/// The first few, and how many more there are.
+pub(crate) fn listed(items: impl ExactSizeIterator<Item = String>, most: usize) -> String {
+    let more = items.len().saturating_sub(most);
+    let shown = items.take(most).collect::<Vec<_>>().join(", ");
+    if more == 0 { shown } else { format!("{shown} and {more} more") }
+}

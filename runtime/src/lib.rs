@@ -33,6 +33,7 @@
 // Each layer imports only from those above it here.
 mod error;
 mod math;
+mod random;
 
 #[doc(hidden)]
 mod data;
@@ -48,11 +49,19 @@ mod analysis;
 mod export;
 
 pub use analysis::{Summary, SummaryRow};
+#[doc(inline)]
+pub use data::Matrix;
 pub use density::{LogDensity, ModelDensity};
 pub use error::{Error, Result};
-pub use fit::{Axes, Diagnostics, Draws, Fit, Handle, Model, Posterior, RowDraws, Rows, Scalar};
+pub use fit::{
+    Array, ArrayDraws, Axes, Diagnostics, Draws, Fit, Handle, Key, Model, Posterior, Scalar,
+};
 pub use math::InstructionSet;
+pub use random::Distribution;
 pub use sampler::{Metric, Nuts};
+
+/// What your own functions in a model are generic over; `docs/language.md` has an example.
+pub use num_dual::DualNum;
 
 /// Declares a struct of data and the model for it.
 ///
@@ -92,19 +101,23 @@ pub use lacuna_macro::model;
 /// let nuts = Nuts::default();
 /// ```
 pub mod prelude {
-    pub use crate::{Diagnostics, Draws, Fit, Handle, Model, Posterior, RowDraws, Summary, model};
-    pub use crate::{InstructionSet, LogDensity, Metric, Nuts};
+    pub use crate::{
+        ArrayDraws, Diagnostics, Draws, Fit, Handle, Model, Posterior, Summary, model,
+    };
+    pub use crate::{DualNum, InstructionSet, LogDensity, Matrix, Metric, Nuts};
 }
 
 /// What generated code uses. It changes with the macro, and is no part of the API.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::data::{Column, Element, FieldValue};
+    pub use crate::data::{Element, FieldValue};
     pub use crate::density::spec::*;
     pub use crate::density::{Block, LoopBody, Plan, compound};
     pub use crate::fit::{Compiled, UnknownAxes, handle};
-    pub use crate::math::{Lanes, Real};
+    pub use crate::math::incomplete::*;
+    pub use crate::math::{Lanes, Real, Routine};
     pub use fearless_simd::Simd;
+    pub use num_dual::Dual64;
 
     pub type F64 = f64;
 }

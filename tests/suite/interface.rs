@@ -26,7 +26,7 @@ fn a_let_is_computed_from_each_draw() {
 }
 
 #[test]
-#[should_panic(expected = "there is no row 29 in the 29 rows of `mu`")]
+#[should_panic(expected = "there is no element 29 in `mu`, whose elements are 0, 1")]
 fn a_row_past_the_end_is_named() {
     published_milk().sample(&nuts()).unwrap().draws(Milk::mu).at(29);
 }

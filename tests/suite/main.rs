@@ -1,15 +1,19 @@
 //! Lacuna as a user meets it. These are one program because each program costs a link.
 
 mod agreement;
+mod cases;
 mod convergence;
+mod distributions;
 mod gradients;
 mod hard_cases;
 mod interface;
+mod language;
 #[path = "../../examples/milk.rs"]
 #[expect(dead_code, reason = "only the example's model is wanted")]
 mod milk;
 mod reading;
 mod references;
+mod sampled;
 mod sampler;
 mod starts;
 mod writing;

@@ -1,65 +1,97 @@
-//! Resolves names, and finds what each variable is, what it depends on and what it varies over.
+//! Resolves names, and finds what each variable is, what it depends on and what it runs over.
 
-mod axes;
+mod declare;
 mod order;
+mod rows;
+mod shapes;
+mod timing;
 
 use proc_macro2::Ident;
 use std::collections::HashMap;
 
-use crate::graph::{Axes, VariableId};
-use crate::mistake::{Mistake, Mistakes, nearest};
-use crate::syntax::{Body, Field, Shape, Source, Statement, spelling};
+use crate::graph::{Axis, VariableId};
+use crate::mistake::{Mistake, Mistakes};
+use crate::syntax::{Field, Indexed, Shape, Source, Statement, spelling};
+pub use timing::Timing;
 
 pub struct Variable<'s> {
     pub ident: &'s Ident,
     pub name: String,
     pub field: Option<&'s Field>,
-    pub statement: Option<&'s Statement>,
-    /// The variables on the right of its statement, each with the token that names it.
-    pub parents: Vec<(VariableId, &'s Ident)>,
-    pub has_children: bool,
-    pub axes: Axes,
+    /// Each defines some of its elements, and names it as this target.
+    pub statements: Vec<(&'s Statement, &'s Indexed)>,
+    pub reads: Vec<Read<'s>>,
+    pub is_used: bool,
+    /// What it runs over, in the order of its indices. A formula's are known only once lowered.
+    pub axes: Vec<Axis>,
+    /// The rows of the columns that it meets.
+    pub rows: Option<Axis>,
+    /// Whether it differs between rows of one group, as a `#[per]` column does not.
+    pub varies_by_row: bool,
+    /// For a column that can be an index, the first of those that share its labels.
+    pub labels: Option<VariableId>,
+    /// For a `#[per]` column, the column of its groups.
+    pub group: Option<VariableId>,
+    /// A mistake in it has been reported.
+    pub is_broken: bool,
 }
 
+/// A variable on the right of another's statement.
+pub struct Read<'s> {
+    pub parent: VariableId,
+    pub token: &'s Ident,
+    pub timing: Timing,
+}
+
+#[derive(Default)]
 pub struct Scope<'s> {
     /// Fields first, then the other variables as their statements were written.
     pub variables: Vec<Variable<'s>>,
-    /// Every variable, after its parents.
+    /// Every variable, after those that it reads without a lag.
     pub order: Vec<VariableId>,
-    pub axis_count: usize,
+    /// The `let`s, each group after those that it reads. A group's members read one another.
+    pub let_groups: Vec<Vec<VariableId>>,
     ids: HashMap<String, VariableId>,
+    /// The first column of each `#[levels]`.
+    levels: HashMap<String, VariableId>,
 }
 
 pub fn check<'s>(source: &'s Source, mistakes: &mut Mistakes) -> Scope<'s> {
-    let mut scope = Scope { variables: vec![], order: vec![], axis_count: 0, ids: HashMap::new() };
+    let mut scope = Scope::default();
     scope.declare(source, mistakes);
     let slips = scope.resolve(source, mistakes);
     // A statement that did not parse may be the one that uses or defines a field.
-    let mut misspelt = Vec::new();
     if source.unparsed_names.is_empty() {
-        misspelt = scope.check_fields(&slips, mistakes);
+        scope.check_fields(&slips, mistakes);
         if mistakes.is_empty() && !scope.variables.iter().any(Variable::is_distributed) {
             mistakes.push(Mistake::NoStatements.at(&source.name));
         }
     }
-    scope.order = order::parents_first(&scope.variables, mistakes);
-    for id in misspelt {
-        scope.order.retain(|&other| other != id);
-    }
-    scope.axis_count = axes::assign(&mut scope.variables, &scope.order, mistakes);
+    order::arrange(&mut scope, mistakes);
+    shapes::infer(&mut scope, source, mistakes);
+    rows::assign(&mut scope, source, mistakes);
     scope
 }
 
 impl Variable<'_> {
     pub fn is_distributed(&self) -> bool {
-        matches!(self.statement, Some(Statement { body: Body::Distributed(_), .. }))
+        self.statements.first().is_some_and(|(statement, _)| statement.is_distributed())
     }
 
     pub fn is_parameter(&self) -> bool {
         self.field.is_none() && self.is_distributed()
     }
 
-    pub fn is_column(&self) -> bool {
+    pub fn is_let(&self) -> bool {
+        self.field.is_none() && !self.is_distributed()
+    }
+
+    /// A `let` without indices, which means the same as its text wherever it is used.
+    pub fn is_formula(&self) -> bool {
+        self.is_let() && self.statements[0].1.indices.is_empty()
+    }
+
+    pub fn has_rows(&self) -> bool {
         self.field.is_some_and(|field| field.shape != Shape::Constant)
     }
 
@@ -68,117 +100,36 @@ impl Variable<'_> {
     }
 }
 
-impl<'s> Scope<'s> {
+impl Scope<'_> {
     pub fn id(&self, name: &Ident) -> Option<VariableId> {
         self.ids.get(&spelling(name)).copied()
     }
 
-    fn add(
-        &mut self,
-        ident: &'s Ident,
-        field: Option<&'s Field>,
-        statement: Option<&'s Statement>,
-    ) {
-        self.ids.insert(spelling(ident), self.variables.len());
-        self.variables.push(Variable {
-            ident,
-            name: spelling(ident),
-            field,
-            statement,
-            parents: Vec::new(),
-            has_children: false,
-            axes: Axes::default(),
-        });
+    /// The labels that a column, or the name of some `#[levels]`, stands for as an index.
+    pub fn labels(&self, name: &Ident) -> Option<Axis> {
+        let of_column = self.id(name).map(|id| self.variables[id].labels);
+        of_column.unwrap_or_else(|| self.levels.get(&spelling(name)).copied()).map(Axis::Labels)
     }
 
-    fn declare(&mut self, source: &'s Source, mistakes: &mut Mistakes) {
-        for field in &source.fields {
-            if self.id(&field.name).is_some() {
-                mistakes
-                    .push(Mistake::DefinedTwice { name: spelling(&field.name) }.at(&field.name));
-                continue;
-            }
-            let same_header =
-                |other: &&Variable| other.field.is_some_and(|f| f.header == field.header);
-            if let Some(other) = self.variables.iter().filter(|v| v.is_column()).find(same_header) {
-                let (header, other) = (field.header.clone(), other.name.clone());
-                mistakes.push(Mistake::SharedHeader { header, other }.at(&field.name));
-            }
-            self.add(&field.name, Some(field), None);
-        }
-        for statement in &source.statements {
-            let Some(id) = self.id(&statement.name) else {
-                self.add(&statement.name, None, Some(statement));
-                continue;
-            };
-            let variable = &mut self.variables[id];
-            let name = variable.name.clone();
-            let mistake = match (variable.statement.map(|earlier| &earlier.body), &statement.body) {
-                (None, Body::Distributed(_)) => {
-                    variable.statement = Some(statement);
-                    continue;
-                }
-                (Some(Body::Distributed(_)), Body::Distributed(_)) => {
-                    Mistake::SecondDistribution { name }
-                }
-                (None | Some(Body::Let { .. }), Body::Let { .. }) => Mistake::DefinedTwice { name },
-                _ => Mistake::DistributedLet { name },
-            };
-            mistakes.push(mistake.at(&statement.name));
-            variable.has_children = true;
-        }
+    /// The declared order of a column's labels, which any column that shares them may give.
+    pub fn categories(&self, labels: VariableId) -> &[String] {
+        let sharing = self.variables.iter().filter(|variable| variable.labels == Some(labels));
+        let mut declared =
+            sharing.filter_map(|variable| Some(&variable.field?.marks.categories[..]));
+        declared.find(|categories| !categories.is_empty()).unwrap_or_default()
     }
 
-    /// Returns the names that unknown ones are probably slips for.
-    fn resolve(&mut self, source: &'s Source, mistakes: &mut Mistakes) -> Vec<String> {
-        let mut slips = Vec::new();
-        for statement in &source.statements {
-            let mut parents = Vec::new();
-            for ident in statement.names_read() {
-                if let Some(parent) = self.id(ident) {
-                    self.variables[parent].has_children = true;
-                    parents.push((parent, ident));
-                } else if !source.unparsed_names.contains(ident) {
-                    let name = spelling(ident);
-                    let nearest = nearest(&name, self.variables.iter().map(|v| v.name.as_str()));
-                    let nearest = nearest.map(str::to_owned);
-                    slips.extend(nearest.clone());
-                    mistakes.push(Mistake::UnknownName { name, nearest }.at(ident));
-                }
-            }
-            let variable = &mut self.variables[self.ids[&spelling(&statement.name)]];
-            if variable.statement.is_some_and(|own| std::ptr::eq(own, statement)) {
-                variable.parents = parents;
-            }
+    pub fn describe(&self, axis: &Axis) -> String {
+        let name = |id: &VariableId| &self.variables[*id].name;
+        match axis {
+            Axis::Rows(column) => format!("the rows of `{}`", name(column)),
+            Axis::Labels(column) => format!("the labels of `{}`", name(column)),
+            Axis::Steps(column) => format!("the steps between the labels of `{}`", name(column)),
+            Axis::Columns(matrix) => format!("the columns of `{}`", name(matrix)),
+            Axis::Range(start, end) => format!("{start}..{end}"),
+            Axis::Terms(terms) => format!("the terms [{}]", terms.join(", ")),
+            Axis::Twin(axis) => format!("{}, a second time", self.describe(axis)),
+            Axis::States(..) => "the variables of a recursion".into(),
         }
-        slips
-    }
-
-    /// Returns the would-be parameters that are really misspelt fields.
-    fn check_fields(&self, slips: &[String], mistakes: &mut Mistakes) -> Vec<VariableId> {
-        let mut misspelt = Vec::new();
-        for variable in self.variables.iter().filter(|v| v.statement.is_none()) {
-            let name = variable.name.clone();
-            let unused = !variable.has_children && !slips.contains(&name);
-            let loose_ends = self.variables.iter().filter(|v| v.is_parameter() && !v.has_children);
-            let slip =
-                nearest(&name, loose_ends.map(|v| v.name.as_str())).map(|slip| self.ids[slip]);
-            match slip {
-                Some(id) if unused => {
-                    let slip = &self.variables[id];
-                    mistakes.push(
-                        Mistake::MisspeltField { name: slip.name.clone(), field: name }
-                            .at(slip.ident),
-                    );
-                    misspelt.push(id);
-                }
-                _ if unused => mistakes.push(Mistake::UnusedField { name }.at(variable.ident)),
-                _ if variable.has_gaps() => {
-                    mistakes.push(Mistake::GapsWithoutDistribution { name }.at(variable.ident));
-                }
-                _ => {}
-            }
-        }
-        misspelt
     }
 }

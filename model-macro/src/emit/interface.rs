@@ -7,25 +7,27 @@ use syn::punctuated::Punctuated;
 use syn::{Attribute, Path, Token, Visibility};
 
 use crate::check::{Scope, Variable};
-use crate::syntax::{Field, Source, spelling};
+use crate::graph::Axis;
+use crate::syntax::{ExprKind, Field, Source, spelling};
 
+/// `axes` has what each variable runs over, where that is known.
 pub fn items(
     source: &Source,
     scope: &Scope,
     methods: [TokenStream; 3],
-    sound: bool,
+    axes: &[Option<Vec<Axis>>],
 ) -> TokenStream {
     let Source { visibility, name, .. } = source;
     let fields: Vec<&Field> =
         scope.variables.iter().filter_map(|variable| variable.field).collect();
     let attributes = source.attributes.iter().map(without_our_derives);
-    let formulas = formulas(source);
+    let formulas = formulas(source, scope, axes);
     let declarations = fields.iter().map(|field| declaration(field, visibility));
     let defaults = fields.iter().map(|Field { name, default, .. }| match default {
         Some(value) => quote!(#name: #value),
         None => quote!(#name: ::core::default::Default::default()),
     });
-    let handles = handles(source, scope, sound);
+    let handles = handles(source, scope, axes);
     let [spec, borrowed, mutable] = methods;
     quote! {
         #(#attributes)*
@@ -73,10 +75,25 @@ fn without_our_derives(attribute: &Attribute) -> TokenStream {
     quote!(#[derive(#(#others),*)])
 }
 
-fn formulas(source: &Source) -> Vec<String> {
-    let statements = source.statements.iter().map(|statement| format!(" {statement};"));
-    let fence = |text: &str| [text.to_owned()];
-    fence("").into_iter().chain(fence(" ```text")).chain(statements).chain(fence(" ```")).collect()
+/// The lines that end the model's page.
+fn formulas(source: &Source, scope: &Scope, axes: &[Option<Vec<Axis>>]) -> Vec<String> {
+    let mut lines = ["", " # Model", "", " ```text"].map(String::from).to_vec();
+    lines.extend(source.statements.iter().map(|statement| {
+        format!(" {statement}{}", if statement.loops.is_empty() { ";" } else { "" })
+    }));
+    lines.extend([" ```", "", " # Unknowns", ""].map(String::from));
+    for (variable, axes) in
+        scope.variables.iter().zip(axes).filter(|(v, _)| v.is_parameter() || v.has_gaps())
+    {
+        let over: Vec<String> =
+            axes.iter().flatten().map(|axis| scope.describe(axis).replace('[', "\\[")).collect();
+        lines.push(match () {
+            () if variable.has_gaps() => format!(" - Each missing cell of `{}`", variable.name),
+            () if over.is_empty() => format!(" - `{}`", variable.name),
+            () => format!(" - `{}`, over {}", variable.name, over.join(" and ")),
+        });
+    }
+    lines
 }
 
 fn declaration(field: &Field, model_visibility: &Visibility) -> TokenStream {
@@ -86,20 +103,32 @@ fn declaration(field: &Field, model_visibility: &Visibility) -> TokenStream {
     quote!(#(#attributes)* #[allow(missing_docs)] #visibility #name: #rust_type)
 }
 
-fn handles(source: &Source, scope: &Scope, sound: bool) -> TokenStream {
+fn handles(source: &Source, scope: &Scope, axes: &[Option<Vec<Axis>>]) -> TokenStream {
     let Source { visibility, name: model, .. } = source;
     let handle = |name: &Ident, axes: TokenStream, id: usize| quote!(#visibility const #name: ::lacuna::Handle<#model, #axes> = __rt::handle(#id););
     let mut handles = TokenStream::new();
     for (id, variable) in scope.variables.iter().enumerate() {
-        let axes = match variable.axes.is_empty() {
-            false => quote!(::lacuna::Rows),
-            true if sound || variable.field.is_some() => quote!(::lacuna::Scalar),
-            true => quote!(__rt::UnknownAxes),
-        };
+        let array = |inner, _| quote!(::lacuna::Array<#inner>);
+        let axes = axes[id].as_ref().map_or(quote!(__rt::UnknownAxes), |axes| {
+            axes.iter().fold(quote!(::lacuna::Scalar), array)
+        });
         handles.extend([docs(variable), handle(variable.ident, axes, id)]);
     }
     let mut named: BTreeSet<String> = scope.variables.iter().map(|v| v.name.clone()).collect();
-    let read = source.statements.iter().flat_map(|statement| statement.names_read());
+    let mut read = Vec::new();
+    for statement in &source.statements {
+        statement.right.walk(&mut statement.loops.iter().collect(), &mut |expression, loops| {
+            match &expression.kind {
+                ExprKind::Read(indexed)
+                    if axes.contains(&None)
+                        && loops.iter().all(|range| range.counter != indexed.name) =>
+                {
+                    read.push(&indexed.name)
+                }
+                _ => {}
+            }
+        });
+    }
     for name in source.unparsed_names.iter().chain(read).filter(|name| named.insert(spelling(name)))
     {
         handles.extend(handle(name, quote!(__rt::UnknownAxes), 0));
@@ -108,10 +137,13 @@ fn handles(source: &Source, scope: &Scope, sound: bool) -> TokenStream {
 }
 
 fn docs(variable: &Variable) -> TokenStream {
-    let Some(statement) = variable.statement else {
+    if variable.statements.is_empty() {
         let text = format!(" The field `{}`.", variable.name);
         return quote!(#[doc = #text]);
-    };
-    let (written, formula) = (&statement.docs, format!(" `{statement}`"));
-    quote!(#(#written)* #[doc = ""] #[doc = #formula])
+    }
+    let each = variable.statements.iter().map(|(statement, _)| {
+        let (written, formula) = (&statement.docs, format!(" `{statement}`"));
+        quote!(#(#written)* #[doc = ""] #[doc = #formula] #[doc = ""])
+    });
+    each.collect()
 }

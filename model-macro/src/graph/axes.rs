@@ -1,35 +1,90 @@
 //! What a value varies over.
 
-/// An axis's extent is known only at binding.
+use super::VariableId;
+
+/// A position in the graph's list of axes.
 pub type AxisId = usize;
 
-/// A set of axes; a scalar has none. An operation varies over all the axes of its operands, and
-/// the derivative with respect to an operand is summed over the axes that the operand lacks.
-#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Debug)]
-pub struct Axes(Vec<AxisId>);
+pub const MAX_AXES: usize = u128::BITS as usize;
+
+/// Something to run over. A column stands for all those that share its rows, or its labels.
+#[derive(Clone, PartialEq, Debug)]
+pub enum Axis {
+    Rows(VariableId),
+    Labels(VariableId),
+    /// Each of those labels but the first: the steps of a monotonic effect.
+    Steps(VariableId),
+    /// Of a matrix whose width is known only at binding.
+    Columns(VariableId),
+    Range(i64, i64),
+    /// The terms of a list, by their text.
+    Terms(Vec<String>),
+    /// A second copy of an axis, for the columns of a square matrix over it.
+    Twin(Box<Axis>),
+    /// The variables of the recursion with this number.
+    States(usize, usize),
+}
+
+impl Axis {
+    pub fn fixed_len(&self) -> Option<usize> {
+        match self {
+            Self::Range(start, end) => Some((end - start) as usize),
+            Self::Terms(terms) => Some(terms.len()),
+            Self::States(_, count) => Some(*count),
+            Self::Twin(axis) => axis.fixed_len(),
+            _ => None,
+        }
+    }
+
+    /// The index of the first element.
+    pub fn start(&self) -> i64 {
+        match self.original() {
+            Self::Range(start, _) => *start,
+            _ => 0,
+        }
+    }
+
+    pub fn original(&self) -> &Self {
+        if let Self::Twin(axis) = self { axis.original() } else { self }
+    }
+
+    pub fn twin(&self) -> Self {
+        Self::Twin(Box::new(self.clone()))
+    }
+}
+
+/// A set of axes; a scalar has none. Elements are stored with the highest axis changing fastest.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+pub struct Axes(u128);
 
 impl Axes {
     pub fn one(axis: AxisId) -> Self {
-        Self(vec![axis])
+        Self(1 << axis)
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = AxisId> {
-        self.0.iter().copied()
+    pub fn contains(self, axis: AxisId) -> bool {
+        self.0 >> axis & 1 == 1
     }
 
-    pub fn union(mut self, other: &Self) -> Self {
-        self.0.extend(&other.0);
-        self.0.sort_unstable();
-        self.0.dedup();
-        self
+    pub fn iter(self) -> impl DoubleEndedIterator<Item = AxisId> {
+        (0..MAX_AXES - self.0.leading_zeros() as usize).filter(move |&axis| self.contains(axis))
     }
 
-    pub fn without(mut self, other: &Self) -> Self {
-        self.0.retain(|axis| !other.0.contains(axis));
-        self
+    pub fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    pub fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+}
+
+impl FromIterator<AxisId> for Axes {
+    fn from_iter<I: IntoIterator<Item = AxisId>>(axes: I) -> Self {
+        axes.into_iter().map(Self::one).fold(Self::default(), Self::union)
     }
 }

@@ -13,7 +13,7 @@ pub struct Bounds {
     pub flag: bool,
 }
 
-/// The values that an argument or an outcome may take. The runtime has the same names.
+/// The values that an argument or an outcome may take.
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub enum Domain {
     Real,
@@ -22,6 +22,8 @@ pub enum Domain {
     Positive,
     Probability,
     OpenUnit,
+    /// A whole number, 0 or more, that is data.
+    Count,
 }
 
 impl Bounds {
@@ -31,7 +33,7 @@ impl Bounds {
     pub const POSITIVE: Self = Self { positive: true, ..Self::NON_NEGATIVE };
     pub const FLAG: Self = Self { probability: true, flag: true, ..Self::NON_NEGATIVE };
 
-    pub(super) fn of(value: f64) -> Self {
+    fn of(value: f64) -> Self {
         Self {
             non_negative: value >= 0.0,
             positive: value > 0.0,
@@ -40,9 +42,11 @@ impl Bounds {
         }
     }
 
-    pub(super) fn infer(op: Op<Term>) -> Self {
+    pub(super) fn infer(op: &Op<Term>) -> Self {
         let unit = Self { probability: true, ..Self::NON_NEGATIVE };
-        match op {
+        match *op {
+            Op::Number(bits) => Self::of(f64::from_bits(bits)),
+            Op::Gather(x, _) | Op::Binary(Binary::Spread, x, _) => x.bounds(),
             Op::Unary(Unary::Exp, x) => Self { probability: x.is_non_positive(), ..Self::POSITIVE },
             Op::Unary(Unary::InvLogit | Unary::NormalCdf, _) => Self { positive: true, ..unit },
             Op::Unary(Unary::Abs | Unary::Square | Unary::Sqrt, x) => {
@@ -72,7 +76,7 @@ impl Bounds {
         Self { probability: false, flag: false, ..self }
     }
 
-    fn common(self, other: Self) -> Self {
+    pub fn common(self, other: Self) -> Self {
         Self {
             non_negative: self.non_negative && other.non_negative,
             positive: self.positive && other.positive,
@@ -97,22 +101,32 @@ impl Domain {
             Self::Positive => "above 0",
             Self::Probability => "from 0 to 1",
             Self::OpenUnit => "strictly between 0 and 1",
+            Self::Count => "a whole number, 0 or more",
         }
     }
 
-    /// The condition that `x` is inside. It folds to a number when `x` is one, or is known to be.
-    pub fn holds(self, x: Term) -> Term {
-        let (bounds, zero, one) = (x.bounds(), x.number(0.0), x.number(1.0));
+    /// The condition that `x` is inside, apart from being finite.
+    pub fn tested(self, x: Term) -> Term {
+        let (zero, one) = (x.number(0.0), x.number(1.0));
         match self {
-            Self::Real => x.as_number().map_or(one, |value| x.number(value.is_finite().into())),
-            Self::NonZero | Self::Positive if bounds.positive => one,
-            Self::NonNegative if bounds.non_negative => one,
-            Self::Probability if bounds.probability => one,
+            Self::Real => one,
             Self::NonZero => x.equal(zero).not(),
             Self::NonNegative => zero.less_equal(x),
             Self::Positive => zero.less(x),
-            Self::Probability => Self::NonNegative.holds(x).and(x.less_equal(one)),
-            Self::OpenUnit => Self::Positive.holds(x).and(x.less(one)),
+            Self::Probability => zero.less_equal(x).and(x.less_equal(one)),
+            Self::OpenUnit => zero.less(x).and(x.less(one)),
+            Self::Count => zero.less_equal(x).and(x.equal(x.floor())),
         }
+    }
+
+    /// As [`Self::tested`], but 1 where the bounds on `x` already say so.
+    pub fn holds(self, x: Term) -> Term {
+        let known = match self {
+            Self::NonZero | Self::Positive => x.bounds().positive,
+            Self::NonNegative => x.bounds().non_negative,
+            Self::Probability => x.bounds().probability,
+            _ => false,
+        };
+        if known { x.number(1.0) } else { self.tested(x) }
     }
 }

@@ -1,17 +1,61 @@
 //! The operations that a node can be.
 
-use super::{AxisId, VariableId};
+use super::{Axes, AxisId, VariableId};
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Op<T> {
     /// The bits of an `f64`, which can be hashed.
     Number(u64),
     Leaf(Leaf, VariableId),
+    /// Each element's index along one of the axes.
+    Position(Axes, AxisId),
+    Length(AxisId),
+    /// The index of a label. It is an error in the data if there is none.
+    Label(AxisId, String),
     Unary(Unary, T),
     Binary(Binary, T, T),
     /// A condition is the number 0 or 1. The branch not taken may be NaN without harm.
     Select(T, T, T),
-    Reduce(Reduction, AxisId, T),
+    Call(Callee, Vec<T>),
+    /// Over all of these axes, to a scalar.
+    Reduce(Reduction, Axes, T),
+    /// The elements of the first at the offsets in the second.
+    Gather(T, T),
+    /// Zeros on these axes, to which are added values at offsets, given in pairs.
+    Scatter(Axes, Vec<T>),
+    /// Along an axis, with a result on these axes.
+    Routine(Routine, AxisId, Axes, Vec<T>),
+    /// A body, computed one element after another, that gathers the earlier ones from the leaf.
+    Scan(T, T),
+}
+
+/// One of the graph's Rust functions, or its derivative with respect to one argument.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Callee {
+    pub function: usize,
+    pub partial: Option<usize>,
+}
+
+/// Work on whole vectors, which the runtime does under the same names. A triangle is the lower
+/// half of a matrix over an axis and its twin.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Routine {
+    RunningSum,
+    RunningSumBackwards,
+    /// Each vector's largest element, throughout. It counts as a constant.
+    Largest,
+    Cholesky,
+    /// From a Cholesky factor and the derivative with respect to it, that to the matrix.
+    CholeskyAdjoint,
+    /// These four take a triangle, then vectors.
+    Multiply,
+    MultiplyTransposed,
+    Solve,
+    SolveTransposed,
+    /// The triangle of the sum of x yᵀ over pairs of vectors.
+    Outer,
+    /// The derivative through a scan: takes slopes and offsets in pairs, then the direct part.
+    Backtrack,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -24,6 +68,10 @@ pub enum Leaf {
     Observed,
     /// Whether an incomplete column lacks this cell.
     Missing,
+    /// The index of a cell's label.
+    Code,
+    /// The result of the scan that this is inside. Its number is the scan's, not a variable's.
+    Earlier,
 }
 
 /// Those up to `LnGamma` are the runtime's own, by the same names; `expand` rewrites the rest.
@@ -38,7 +86,11 @@ pub enum Unary {
     Ln1p,
     /// Φ(-a) exp(a² / 2), for a ≥ 0.
     ScaledNormalTail,
-    /// Of data only.
+    /// ln Γ(x) less Stirling's approximation to it, and the derivative of that.
+    StirlingError,
+    StirlingSlope,
+    /// These two are of data only.
+    Floor,
     LnGamma,
 
     Square,
@@ -63,6 +115,10 @@ pub enum Binary {
     Equal,
     /// Of data only.
     Pow,
+    /// The first, which is a scalar, on the axes of the second.
+    Spread,
+    /// ln(exp(x) + exp(y)). `expand` rewrites it.
+    LnAddExp,
     /// A product that is 0 when its first factor, which is data, is 0, even if the second is
     /// infinite. `expand` rewrites it.
     MulOrZero,
@@ -75,28 +131,40 @@ pub enum Reduction {
     SumLn1p,
     ObservedMean,
     ObservedSd,
+    /// At this fraction, as a numerator and a denominator.
+    ObservedQuantile(usize, usize),
 }
 
 impl<T: Copy> Op<T> {
-    pub fn map<U>(self, mut f: impl FnMut(T) -> U) -> Op<U> {
-        match self {
+    pub fn map<U>(&self, mut f: impl FnMut(T) -> U) -> Op<U> {
+        match *self {
             Self::Number(bits) => Op::Number(bits),
             Self::Leaf(leaf, variable) => Op::Leaf(leaf, variable),
+            Self::Position(axes, axis) => Op::Position(axes, axis),
+            Self::Length(axis) => Op::Length(axis),
+            Self::Label(axis, ref text) => Op::Label(axis, text.clone()),
             Self::Unary(unary, x) => Op::Unary(unary, f(x)),
             Self::Binary(binary, x, y) => Op::Binary(binary, f(x), f(y)),
             Self::Select(condition, x, y) => Op::Select(f(condition), f(x), f(y)),
-            Self::Reduce(reduction, axis, x) => Op::Reduce(reduction, axis, f(x)),
+            Self::Call(callee, ref all) => Op::Call(callee, all.iter().copied().map(f).collect()),
+            Self::Reduce(reduction, axes, x) => Op::Reduce(reduction, axes, f(x)),
+            Self::Gather(source, offsets) => Op::Gather(f(source), f(offsets)),
+            Self::Scatter(axes, ref all) => Op::Scatter(axes, all.iter().copied().map(f).collect()),
+            Self::Routine(routine, axis, axes, ref all) => {
+                Op::Routine(routine, axis, axes, all.iter().copied().map(f).collect())
+            }
+            Self::Scan(body, earlier) => Op::Scan(f(body), f(earlier)),
         }
     }
 
-    pub fn operands(self) -> impl Iterator<Item = T> {
-        let operands = match self {
-            Self::Number(_) | Self::Leaf(..) => [None; 3],
-            Self::Unary(_, x) | Self::Reduce(_, _, x) => [Some(x), None, None],
-            Self::Binary(_, x, y) => [Some(x), Some(y), None],
-            Self::Select(condition, x, y) => [Some(condition), Some(x), Some(y)],
-        };
-        operands.into_iter().flatten()
+    pub fn operands(&self) -> Vec<T> {
+        let mut operands = Vec::new();
+        self.map(|operand| operands.push(operand));
+        operands
+    }
+
+    pub fn is_elementwise(&self) -> bool {
+        matches!(self, Self::Unary(..) | Self::Binary(..) | Self::Select(..) | Self::Call(..))
     }
 }
 
@@ -115,6 +183,7 @@ impl Unary {
             Self::Ln => x.ln(),
             Self::Square => x * x,
             Self::Recip => x.recip(),
+            Self::Floor => x.floor(),
             _ => return None,
         })
     }
@@ -136,6 +205,8 @@ impl Binary {
             Self::LessEqual => f64::from(x <= y),
             Self::Equal => f64::from(x == y),
             Self::Pow => x.powf(y),
+            Self::Spread => x,
+            Self::LnAddExp => x.max(y) + (-(x - y).abs()).exp().ln_1p(),
         }
     }
 }
@@ -143,6 +214,6 @@ impl Binary {
 impl Reduction {
     /// Whether it leaves out the rows with missing cells, and so is data.
     pub fn skips_gaps(self) -> bool {
-        matches!(self, Self::ObservedMean | Self::ObservedSd)
+        !matches!(self, Self::Sum | Self::SumLn1p)
     }
 }

@@ -4,6 +4,10 @@ use std::fmt;
 
 use super::{Binary, Leaf, Op, Term, Unary};
 
+fn commas(terms: &[Term]) -> String {
+    terms.iter().map(Term::to_string).collect::<Vec<_>>().join(", ")
+}
+
 impl fmt::Display for Term<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.op() {
@@ -18,6 +22,14 @@ impl fmt::Display for Term<'_> {
             Op::Binary(Binary::Div, x, y) => write!(f, "({x} / {y})"),
             Op::Binary(binary, x, y) => write!(f, "{binary:?}({x}, {y})"),
             Op::Select(condition, x, y) => write!(f, "if {condition} {{ {x} }} else {{ {y} }}"),
+            Op::Position(_, axis) => write!(f, "Position({axis})"),
+            Op::Length(axis) => write!(f, "Length({axis})"),
+            Op::Label(_, text) => write!(f, "{text:?}"),
+            Op::Gather(source, offsets) => write!(f, "{source}[{offsets}]"),
+            Op::Call(callee, all) => write!(f, "{callee:?}({})", commas(&all)),
+            Op::Scatter(_, all) => write!(f, "Scatter({})", commas(&all)),
+            Op::Routine(routine, _, _, all) => write!(f, "{routine:?}({})", commas(&all)),
+            Op::Scan(body, _) => write!(f, "Scan({body})"),
             Op::Reduce(reduction, _, x) => write!(f, "{reduction:?}({x})"),
         }
     }

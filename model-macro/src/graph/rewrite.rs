@@ -43,8 +43,13 @@ impl<'g> Rewrite<'g> {
         for term in reachable([root], |term| done(term).is_none() && enter(term)) {
             if done(term).is_none() {
                 let rewritten = match term.op() {
-                    Op::Number(_) | Op::Leaf(..) => term,
-                    _ if !enter(term) => term,
+                    op if op.operands().is_empty() || !enter(term) => term,
+                    // The source may have become something that needs no gather of its own.
+                    Op::Gather(source, offsets) => rule(result(source).gather(result(offsets))),
+                    // These count on their operands' axes, which a rewrite may have folded away.
+                    op @ (Op::Scatter(..) | Op::Routine(..) | Op::Scan(..)) => {
+                        rule(term.with(op.map(|operand| result(operand).spread(operand.axes()))))
+                    }
                     op => rule(term.with(op.map(result))),
                 };
                 self.set(term, rewritten);

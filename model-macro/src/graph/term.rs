@@ -4,14 +4,12 @@ use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 use std::ops;
 
-use super::{
-    Axes, AxisId, Binary, Bounds, Graph, Leaf, NodeId, Op, Reduction, Stage, Unary, VariableId,
-};
+use super::{Axes, Binary, Bounds, Graph, Leaf, NodeId, Op, Stage, Unary, VariableId};
 
 /// Equal expressions are the same term. A term sorts after its operands.
 #[derive(Clone, Copy)]
 pub struct Term<'g> {
-    pub(super) graph: &'g Graph,
+    pub graph: &'g Graph,
     pub(super) id: NodeId,
 }
 
@@ -37,7 +35,7 @@ impl<'g> Term<'g> {
     }
 
     pub fn axes(self) -> Axes {
-        self.graph.nodes.borrow()[self.id].1.axes.clone()
+        self.graph.nodes.borrow()[self.id].1.axes
     }
 
     pub fn stage(self) -> Stage {
@@ -100,20 +98,17 @@ impl<'g> Term<'g> {
     }
 
     unary_methods!(abs Abs, sqrt Sqrt, exp Exp, exp_m1 ExpM1, ln Ln, ln_1p Ln1p, square Square);
-    unary_methods!(recip Recip, ln_one_minus LnOneMinus, inv_logit InvLogit, ln_gamma LnGamma);
+    unary_methods!(recip Recip, ln_one_minus LnOneMinus, inv_logit InvLogit, floor Floor);
+    unary_methods!(stirling_error StirlingError);
     binary_methods!(less Less, less_equal LessEqual, equal Equal, pow Pow, mul_or_zero MulOrZero);
+    binary_methods!(ln_add_exp LnAddExp);
 
-    pub fn reduce(self, reduction: Reduction, axis: AxisId) -> Self {
-        self.with(Op::Reduce(reduction, axis, self))
-    }
-
-    pub fn sum_over(self, axes: &Axes) -> Self {
-        axes.iter().fold(self, |term, axis| term.reduce(Reduction::Sum, axis))
-    }
-
-    /// Whether this condition holds anywhere along the axes.
-    pub fn anywhere(self, axes: &Axes) -> Self {
-        self.number(0.0).less(self.sum_over(axes))
+    /// For unknowns this is Stirling's formula and its error, which have vector forms.
+    pub fn ln_gamma(self) -> Self {
+        if !self.moves() {
+            return self.unary(Unary::LnGamma);
+        }
+        (self - 0.5) * self.ln() - self + self.stirling_error() + std::f64::consts::TAU.ln() / 2.0
     }
 
     pub fn select(self, if_true: Self, if_false: Self) -> Self {
@@ -123,6 +118,14 @@ impl<'g> Term<'g> {
     /// `value` where this condition holds, and 0 elsewhere.
     pub fn then(self, value: Self) -> Self {
         self.select(value, self.number(0.0))
+    }
+
+    pub fn min(self, other: Self) -> Self {
+        self.less(other).select(self, other)
+    }
+
+    pub fn max(self, other: Self) -> Self {
+        self.less(other).select(other, self)
     }
 
     pub fn not(self) -> Self {

@@ -1,32 +1,68 @@
-//! Lowers formulas. `None` means that a mistake has been reported, so nothing more is said.
+//! Arithmetic, conditions and calls.
 
 use proc_macro2::Ident;
-use std::fmt::Display;
 
-use super::Requirement;
-use super::functions::{self, FUNCTIONS, Kind, LINKS};
-use crate::check::Scope;
-use crate::graph::{Domain, Graph, Leaf, Op, Term};
-use crate::mistake::{Mistake, Mistakes};
-use crate::syntax::{Call, Expr, ExprKind, Operator, Place};
+use super::functions::{self, FUNCTIONS, Kind};
+use super::{Lowering, Value};
+use crate::graph::{Domain, Term};
+use crate::mistake::Mistake;
+use crate::syntax::{Call, Expr, ExprKind, Loop, Operator, spelling};
 
-pub struct Lowering<'g, 'a> {
-    pub graph: &'g Graph,
-    pub scope: &'a Scope<'a>,
-    pub mistakes: &'a mut Mistakes,
-    pub values: Vec<Option<Term<'g>>>,
-    pub requirements: Vec<Requirement<'g>>,
-}
+/// A `sum` is written out in full, so this bounds the size of the code.
+const MAX_SUMMANDS: usize = 1000;
 
 impl<'g> Lowering<'g, '_> {
-    pub fn definition(&mut self, link: Option<&Ident>, value: &Expr) -> Option<Term<'g>> {
-        let value = self.expression(value);
-        let Some(link) = link else { return value };
-        let link = self.look_up("link", link, LINKS, |link| link.name, functions::HABITS)?;
-        value.map(link.inverse)
+    pub(super) fn expression(&mut self, expression: &Expr) -> Option<Term<'g>> {
+        Some(self.value(expression)?.stacked())
     }
 
-    pub fn look_up<T>(
+    /// Goes on past a mistake in one of them, to find those in the others.
+    pub(super) fn expressions<'e>(
+        &mut self,
+        all: impl IntoIterator<Item = &'e Expr>,
+    ) -> Option<Vec<Term<'g>>> {
+        let each: Vec<_> = all.into_iter().map(|expression| self.expression(expression)).collect();
+        each.into_iter().collect()
+    }
+
+    pub(super) fn value(&mut self, expression: &Expr) -> Option<Value<'g>> {
+        let expected = |what, example| Mistake::Expected { what, example };
+        Some(Value::Term(match &expression.kind {
+            ExprKind::Number { value, .. } => self.graph.number(*value),
+            ExprKind::Read(read) => return self.read(read),
+            ExprKind::Call(call) => return self.call(call),
+            ExprKind::Parentheses(inner) => return self.value(inner),
+            ExprKind::List(items) => return self.expressions(items).map(Value::List),
+            ExprKind::Foreign(path, arguments) => {
+                self.graph.call(path.clone(), self.expressions(arguments)?)
+            }
+            ExprKind::Negative(inner) => -self.expression(inner)?,
+            ExprKind::Not(inner) => self.condition(inner)?.not(),
+            ExprKind::Chain(first, rest) => self.chain(first, rest)?,
+            ExprKind::Sum(range, summand) => self.sum(range, summand)?,
+            ExprKind::If(parts) => {
+                let (condition, branches) =
+                    (self.condition(&parts[0]), self.expressions(&parts[1..]));
+                condition
+                    .zip(branches)
+                    .map(|(condition, branches)| condition.select(branches[0], branches[1]))?
+            }
+            ExprKind::Text(_) => {
+                return self.report(
+                    expected("a number; a label is compared with its column", "status == \"dead\""),
+                    expression,
+                );
+            }
+            ExprKind::Modified(_, method) => {
+                return self.report(Mistake::Method { name: spelling(&method.name) }, &method.name);
+            }
+            ExprKind::Tuple(_) | ExprKind::Range { .. } => {
+                return self.report(expected("a number or a list", "[a, b]"), expression);
+            }
+        }))
+    }
+
+    pub(super) fn look_up<T>(
         &mut self,
         kind: &'static str,
         name: &Ident,
@@ -41,81 +77,70 @@ impl<'g> Lowering<'g, '_> {
         })
     }
 
-    pub fn arguments(&mut self, call: &Call) -> Vec<Option<Term<'g>>> {
-        call.arguments.iter().map(|argument| self.expression(argument)).collect()
-    }
-
-    pub fn count_arguments(&mut self, call: &Call, expected: Vec<&'static str>) -> Option<()> {
-        let (name, found) = (call.name.to_string(), call.arguments.len());
-        if found == expected.len() {
-            return Some(());
-        }
-        self.report(Mistake::Arguments { name, expected, found }, &call.name)
-    }
-
-    /// Refuses a value that cannot be right in its role, and leaves any other for binding to
-    /// check wherever `user` is needed.
-    pub fn require(
+    /// The arguments in the order of `names`. Any of them may be given by its name.
+    pub(super) fn arguments<'c>(
         &mut self,
-        value: Term<'g>,
-        written: &Expr,
-        domain: Domain,
-        role: String,
-        context: &dyn Display,
-        user: Option<Term<'g>>,
-    ) -> Option<()> {
-        let restricts = !matches!(domain, Domain::Real | Domain::NonZero);
-        match value.op() {
-            Op::Number(bits) if domain.holds(value).is(0.0) => {
-                let value = f64::from_bits(bits);
-                return self.report(Mistake::OutsideDomain { value, role, domain }, written.place);
-            }
-            Op::Number(_) => {}
-            Op::Leaf(Leaf::Value, id)
-                if restricts && value.moves() && !value.bounds().non_negative =>
-            {
-                let name = self.scope.variables[id].name.clone();
-                return self.report(Mistake::Unrestricted { name, role, domain }, written.place);
-            }
-            _ => {
-                let requirement = Requirement::new(value, domain, role, context.to_string());
-                self.requirements.push(Requirement { user, ..requirement });
-            }
+        call: &'c Call,
+        names: &[&'static str],
+    ) -> Option<Vec<&'c Expr>> {
+        let open = names.get(call.arguments.len()..).unwrap_or_default();
+        if let Some((name, _)) =
+            call.named.iter().find(|(name, _)| !open.iter().any(|known| name == known))
+        {
+            return self
+                .report(Mistake::unknown("argument", name.to_string(), names.into(), &[]), name);
         }
-        Some(())
+        let found = call.all_arguments().count();
+        let arguments: Option<Vec<_>> = names
+            .iter()
+            .enumerate()
+            .map(|(position, name)| call.argument(name, position))
+            .collect();
+        arguments.filter(|_| found == names.len()).or_else(|| {
+            self.report(
+                Mistake::Arguments { name: call.name.to_string(), expected: names.into(), found },
+                &call.name,
+            )
+        })
     }
 
-    fn report<T>(&mut self, mistake: Mistake, place: impl Into<Place>) -> Option<T> {
-        self.mistakes.push(mistake.at(place));
-        None
-    }
-
-    fn expression(&mut self, expression: &Expr) -> Option<Term<'g>> {
-        match &expression.kind {
-            ExprKind::Number { value, .. } => Some(self.graph.number(*value)),
-            ExprKind::Name(name) => self.values[self.scope.id(name)?],
-            ExprKind::Call(call) => self.call(call),
-            ExprKind::Parentheses(inner) => self.expression(inner),
-            ExprKind::Negative(inner) => Some(-self.expression(inner)?),
-            ExprKind::Not(inner) => Some(self.condition(inner)?.not()),
-            ExprKind::Chain(first, rest) => self.chain(first, rest),
-            ExprKind::If(parts) => {
-                let condition = self.condition(&parts[0]);
-                let (if_true, if_false) = (self.expression(&parts[1]), self.expression(&parts[2]));
-                Some(condition?.select(if_true?, if_false?))
-            }
-        }
-    }
-
-    fn condition(&mut self, expression: &Expr) -> Option<Term<'g>> {
+    pub(super) fn condition(&mut self, expression: &Expr) -> Option<Term<'g>> {
         let condition = self.expression(expression)?;
         if condition.bounds().flag {
             return Some(condition);
         }
-        self.report(Mistake::NotACondition { text: expression.to_string() }, expression.place)
+        self.report(Mistake::NotACondition { text: expression.to_string() }, expression)
+    }
+
+    fn sum(&mut self, range: &Loop, summand: &Expr) -> Option<Term<'g>> {
+        let count = |range: &Loop| range.end.map_or(0, |end| (end - range.start) as usize);
+        let mut summands = count(range);
+        summand.walk(&mut vec![range], &mut |_, loops| {
+            summands =
+                summands.max(loops.iter().map(|range| count(range)).fold(1, usize::saturating_mul));
+        });
+        if summands > MAX_SUMMANDS {
+            return self.report(
+                Mistake::TooMany { what: "terms in a `sum`", limit: MAX_SUMMANDS },
+                &range.counter,
+            );
+        }
+        let mut total: Option<Term> = None;
+        for at in range.start..range.end? {
+            self.frame.counters.push((spelling(&range.counter), self.graph.number(at as f64)));
+            let term = self.expression(summand);
+            self.frame.counters.pop();
+            total = Some(total.into_iter().fold(term?, |term, total| total + term));
+        }
+        total
     }
 
     fn chain(&mut self, first: &Expr, rest: &[(Operator, Expr)]) -> Option<Term<'g>> {
+        if let [(operator, second)] = rest
+            && let Some(codes) = self.compared_labels(first, *operator, second)
+        {
+            return codes.and_then(|[x, y]| self.operation(*operator, x, y, second));
+        }
         let logical = matches!(rest[0].0, Operator::And | Operator::Or);
         let operand = if logical { Self::condition } else { Self::expression };
         let mut result = operand(self, first);
@@ -146,56 +171,74 @@ impl<'g> Lowering<'g, '_> {
             Operator::Subtract => x - y,
             Operator::Multiply => x * y,
             Operator::Divide => {
-                let context = format!(".. / {right}");
-                self.require(y, right, Domain::NonZero, "a divisor".into(), &context, Some(x / y))?;
+                self.require(
+                    y,
+                    right,
+                    Domain::NonZero,
+                    "a divisor".into(),
+                    Some((x / y, format!(".. / {right}"))),
+                )?;
                 x / y
             }
         })
     }
 
-    fn call(&mut self, call: &Call) -> Option<Term<'g>> {
-        let arguments = self.arguments(call);
-        let function =
-            self.look_up("function", &call.name, FUNCTIONS, |f| f.name, functions::HABITS)?;
-        self.count_arguments(call, function.arguments.to_vec())?;
-        let arguments: Vec<Term> = arguments.into_iter().collect::<Option<_>>()?;
-        let (x, written) = (arguments[0], &call.arguments[0]);
-        match function.kind {
-            Kind::Plain(None, apply) => Some(apply(x)),
-            Kind::Plain(Some(domain), apply) => {
-                let role = format!("the argument of {}", function.name);
-                self.require(x, written, domain, role, call, Some(apply(x)))?;
-                Some(apply(x))
-            }
-            Kind::Power { whole } => self.power(call, x, arguments[1], whole),
-            Kind::Standardize => {
-                let (result, sd) = functions::standardize(x)
-                    .or_else(|| self.report(Mistake::StandardizeNeedsData, written.place))?;
-                let role = "the sd of the observed cells".into();
-                self.require(sd, written, Domain::Positive, role, call, Some(result))?;
-                Some(result)
-            }
+    fn call(&mut self, call: &Call) -> Option<Value<'g>> {
+        if functions::PLANNED.iter().any(|planned| call.name == planned) {
+            return self.report(Mistake::not_yet(format!("`{}`", call.name)), &call.name);
         }
+        let Some(function) =
+            self.look_up("function", &call.name, FUNCTIONS, |f| f.name, functions::HABITS)
+        else {
+            return self.expressions(call.all_arguments()).and(None);
+        };
+        let has_degree = matches!(function.kind, Kind::Spline) && call.all_arguments().count() == 3;
+        let written = self.arguments(
+            call,
+            if has_degree { &["x", "count", "degree"] } else { function.arguments },
+        )?;
+        Some(Value::Term(match function.kind {
+            Kind::Plain(domain, apply) => {
+                let x = self.expression(written[0])?;
+                if let Some(domain) = domain {
+                    self.require(
+                        x,
+                        written[0],
+                        domain,
+                        format!("the argument of {}", function.name),
+                        Some((apply(x), call.to_string())),
+                    )?;
+                }
+                apply(x)
+            }
+            Kind::Power { whole } => self.power(call, &written, whole)?,
+            Kind::Standardize => self.standardize(call, written[0])?,
+            Kind::Dot => self.dot(written[0], written[1])?,
+            Kind::Monotonic => self.monotonic(written[0], written[1])?,
+            Kind::Kernel(shape) => self.kernel(call, &written, shape)?,
+            Kind::Softmax => return self.softmax(written[0]),
+            Kind::Spline => return self.spline(call, &written).map(Value::List),
+        }))
     }
 
-    fn power(
-        &mut self,
-        call: &Call,
-        base: Term<'g>,
-        exponent: Term<'g>,
-        whole: bool,
-    ) -> Option<Term<'g>> {
+    fn power(&mut self, call: &Call, written: &[&Expr], whole: bool) -> Option<Term<'g>> {
+        let [base, exponent] = self.expressions(written.iter().copied())?.try_into().ok()?;
         let fractional = exponent.moves() || exponent.as_number().is_some_and(|n| n.fract() != 0.0);
         if whole && fractional {
-            return self.report(Mistake::FractionalPowi, call.arguments[1].place);
+            return self.report(Mistake::FractionalPowi, written[1]);
         }
         let result = functions::power(base, exponent);
-        let written = &call.arguments[0];
+        let user = || Some((result, call.to_string()));
         if fractional {
-            let role = "the base of a fractional power".into();
-            self.require(base, written, Domain::NonNegative, role, call, Some(result))?;
+            self.require(
+                base,
+                written[0],
+                Domain::NonNegative,
+                "the base of a fractional power".into(),
+                user(),
+            )?;
         }
-        self.require(result, written, Domain::Real, "a power".into(), call, Some(result))?;
+        self.require(result, written[0], Domain::Real, "a power".into(), user())?;
         Some(result)
     }
 }

@@ -1,6 +1,6 @@
 //! The functions and links that a formula can use.
 
-use crate::graph::{Domain, Reduction, Term, Unary};
+use crate::graph::{Domain, Term, Unary};
 
 pub struct Function {
     pub name: &'static str,
@@ -15,6 +15,12 @@ pub enum Kind {
         whole: bool,
     },
     Standardize,
+    Dot,
+    Softmax,
+    Monotonic,
+    Spline,
+    /// The correlation at a distance that is given in lengths, as its square and as itself.
+    Kernel(for<'g> fn(Term<'g>, Term<'g>) -> Term<'g>),
 }
 
 pub struct Link {
@@ -32,7 +38,21 @@ pub const HABITS: &[(&str, &str)] = &[
     ("sigmoid", "inv_logit"),
     ("qlogis", "logit"),
     ("scale", "standardize"),
+    ("dot_product", "dot"),
+    ("mo", "monotonic"),
+    ("bs", "bspline"),
+    ("cov_GPL2", "exp_quad"),
+    ("gp_exp_quad_cov", "exp_quad"),
+    ("ExpQuad", "exp_quad"),
 ];
+
+pub const PLANNED: [&str; 3] = ["is_missing", "mean", "lag"];
+
+const KERNEL_ARGUMENTS: &[&str] = &["x", "amplitude", "length", "diagonal"];
+
+const fn kernel(name: &'static str, shape: for<'g> fn(Term<'g>, Term<'g>) -> Term<'g>) -> Function {
+    Function { name, arguments: KERNEL_ARGUMENTS, kind: Kind::Kernel(shape) }
+}
 
 const fn plain(
     name: &'static str,
@@ -52,6 +72,16 @@ pub static FUNCTIONS: &[Function] = &[
     Function { name: "powi", arguments: &["x", "n"], kind: Kind::Power { whole: true } },
     Function { name: "powf", arguments: &["x", "y"], kind: Kind::Power { whole: false } },
     Function { name: "standardize", arguments: &["x"], kind: Kind::Standardize },
+    Function { name: "dot", arguments: &["terms", "coefficients"], kind: Kind::Dot },
+    Function { name: "softmax", arguments: &["scores"], kind: Kind::Softmax },
+    Function { name: "monotonic", arguments: &["column", "steps"], kind: Kind::Monotonic },
+    Function { name: "bspline", arguments: &["x", "count"], kind: Kind::Spline },
+    kernel("exp_quad", |square, _| (-0.5 * square).exp()),
+    kernel("matern12", |_, r| (-r).exp()),
+    kernel("matern32", |_, r| (1.0 + 3f64.sqrt() * r) * (-(3f64.sqrt()) * r).exp()),
+    kernel("matern52", |square, r| {
+        (1.0 + 5f64.sqrt() * r + 5.0 / 3.0 * square) * (-(5f64.sqrt()) * r).exp()
+    }),
 ];
 
 pub static LINKS: &[Link] = &[
@@ -89,11 +119,4 @@ fn repeated_product(base: Term, times: u32) -> Term {
         _ if times % 2 == 1 => base * repeated_product(base, times - 1),
         _ => repeated_product(base, times / 2).square(),
     }
-}
-
-/// The standardised column and the sd that it was divided by, if `x` is a column of data.
-pub fn standardize(x: Term) -> Option<(Term, Term)> {
-    let axis = x.axes().iter().next().filter(|_| x.stage() < crate::graph::Stage::Parameters)?;
-    let sd = x.reduce(Reduction::ObservedSd, axis);
-    Some(((x - x.reduce(Reduction::ObservedMean, axis)) / sd, sd))
 }

@@ -1,166 +1,222 @@
-//! Turns checked statements into the graph: the model as written, before any optimisation.
+//! Turns checked statements into the graph: the model as written, before any optimisation, with
+//! each unknown as a function of a coordinate on the whole real line.
+//!
+//! Throughout, `None` means that a mistake has been reported, so nothing more is said about it.
 
-pub mod distributions;
+mod choices;
+mod declared_bounds;
+mod distributions;
 mod expression;
+mod frame;
 mod functions;
+mod indexing;
+mod law;
+mod lets;
+mod multivariate;
+mod read_law;
 mod requirements;
+mod smooths;
+mod univariate;
+mod unknowns;
+mod vectors;
 
-use crate::check::{Scope, Variable};
-use crate::graph::{Bounds, Domain, Graph, Leaf, Stage, Tags, Term, VariableId};
+use std::collections::{HashMap, HashSet};
+
+use crate::check::Scope;
+use crate::graph::{
+    Axes, Axis, AxisId, Bounds, Graph, Leaf, MAX_AXES, Rewrite, Stage, Tags, Term, VariableId,
+};
 use crate::mistake::{Mistake, Mistakes};
-use crate::syntax::{Body, Call, Element, Field, Statement};
-use distributions::{DISTRIBUTIONS, Distribution};
-use expression::Lowering;
+use crate::syntax::{ExprKind, Place, Source, Statement};
+use frame::{Binding, Frame};
 pub use requirements::Requirement;
+pub use unknowns::Unknown;
+use vectors::Value;
 
 pub struct Model<'g> {
-    /// Of each variable: a leaf, or a `let`'s formula.
-    pub values: Vec<Term<'g>>,
-    /// Parents first. The joint density is their product.
-    pub factors: Vec<Factor<'g>>,
+    /// Each variable's value, from the data and the unknowns' values, and the order of its axes.
+    pub variables: Vec<(Term<'g>, Vec<AxisId>)>,
+    /// In the order of their variables.
+    pub unknowns: Vec<Unknown<'g>>,
+    /// The log density of the coordinates is the total of each of these over its axes.
+    pub terms: Vec<(Axes, Term<'g>)>,
     pub requirements: Vec<Requirement<'g>>,
 }
 
-/// A `~` statement: one term of the log density for each element of its variable's axes.
-pub struct Factor<'g> {
-    pub variable: VariableId,
-    pub distribution: &'static Distribution,
-    pub arguments: Vec<Term<'g>>,
-    pub log_density: Term<'g>,
+struct Lowering<'g, 'a> {
+    graph: &'g Graph,
+    scope: &'a Scope<'a>,
+    mistakes: &'a mut Mistakes,
+    frame: Frame<'g>,
+    variables: Vec<Option<(Value<'g>, Vec<AxisId>)>>,
+    /// What each `let` without indices comes to under the labels of some left side.
+    formulas: HashMap<(VariableId, Vec<Binding>), Option<Value<'g>>>,
+    unknowns: HashMap<VariableId, Unknown<'g>>,
+    terms: Vec<(Axes, Term<'g>)>,
+    requirements: Vec<Requirement<'g>>,
+    /// Vectors, or the first items of lists, that are known to sum to 1.
+    normalised: HashSet<Term<'g>>,
+    /// Takes the stand-in for each recursion to its result.
+    recursions: Rewrite<'g>,
+    /// For each variable, whether the distribution of some field depends on it.
+    informed: Vec<bool>,
 }
 
 /// Gives a model only if no mistake was found, here or before.
-pub fn lower<'g>(graph: &'g Graph, scope: &Scope, mistakes: &mut Mistakes) -> Option<Model<'g>> {
-    let values = vec![None; scope.variables.len()];
-    let mut lowering = Lowering { graph, scope, mistakes, values, requirements: Vec::new() };
-    let mut factors = Vec::new();
-    for &id in &scope.order {
-        let variable = &scope.variables[id];
-        let value = match variable.statement {
-            None => Some(leaf(graph, Leaf::Value, id, variable, Domain::Real)),
-            Some(Statement { body: Body::Let { link, value }, .. }) => {
-                lowering.definition(link.as_ref(), value)
-            }
-            Some(statement @ Statement { body: Body::Distributed(call), .. }) => {
-                let arguments = lowering.arguments(call);
-                lowering.distribution(statement, call, variable).map(|distribution| {
-                    let value = leaf(graph, Leaf::Value, id, variable, distribution.support);
-                    if let Some(arguments) =
-                        lowering.checked(arguments, distribution, statement, call)
-                    {
-                        let log_density = (distribution.log_density)(value, &arguments);
-                        let factor = Factor { variable: id, distribution, arguments, log_density };
-                        lowering.require_possible(value, &factor, statement);
-                        factors.push(factor);
-                    }
-                    value
-                })
-            }
-        };
-        lowering.values[id] =
-            value.filter(|_| variable.field.is_none_or(|field| field.has_known_type));
-    }
-    let Lowering { values, mut requirements, .. } = lowering;
-    let values: Vec<Term> =
-        values.into_iter().collect::<Option<_>>().filter(|_| mistakes.is_empty())?;
-
-    let results = scope.variables.iter().zip(&values).filter(|(v, _)| !v.has_children);
-    let arguments = factors.iter().flat_map(|factor| factor.arguments.iter().copied());
-    requirements::restrict_to_use(
-        &mut requirements,
-        arguments.chain(results.map(|(_, &v)| v)).collect(),
-    );
-    Some(Model { values, factors, requirements })
-}
-
-/// One of the leaves that stand for a field or a parameter with this support.
-pub fn leaf<'g>(
+pub fn lower<'g>(
     graph: &'g Graph,
-    leaf: Leaf,
-    id: VariableId,
-    variable: &Variable,
-    support: Domain,
-) -> Term<'g> {
-    let stage = match leaf {
-        Leaf::Observed | Leaf::Missing => Stage::Data,
-        _ if variable.is_parameter() => Stage::Parameters,
-        _ if variable.has_gaps() => Stage::Cells,
-        _ => Stage::Data,
+    source: &Source,
+    scope: &Scope,
+    mistakes: &mut Mistakes,
+) -> Option<Model<'g>> {
+    let mut lowering = Lowering {
+        graph,
+        scope,
+        mistakes,
+        frame: Frame::new(graph),
+        variables: vec![None; scope.variables.len()],
+        formulas: HashMap::new(),
+        unknowns: HashMap::new(),
+        terms: Vec::new(),
+        requirements: Vec::new(),
+        normalised: HashSet::new(),
+        recursions: Rewrite::default(),
+        informed: unknowns::informed_by_data(scope),
     };
-    let bounds = match (leaf, variable.field.map(|field| field.element), support) {
-        (Leaf::Free, ..) => Bounds::default(),
-        (Leaf::Missing, ..) | (_, Some(Element::Flag), _) => Bounds::FLAG,
-        // Only an observation can lie on the edge of a support.
-        (_, _, Domain::Positive) | (_, None, Domain::NonNegative) => Bounds::POSITIVE,
-        (_, Some(Element::Count), _) | (_, _, Domain::NonNegative) => Bounds::NON_NEGATIVE,
-        _ => Bounds::default(),
-    };
-    graph.leaf(leaf, id, &variable.name, Tags { axes: variable.axes.clone(), stage, bounds })
+    lowering.declare_leaves();
+    for group in &scope.let_groups {
+        lowering.define(group);
+    }
+    for statement in source.statements.iter().filter(|statement| statement.is_distributed()) {
+        lowering.distribute(statement);
+    }
+    if graph.axes.borrow().len() > MAX_AXES {
+        *lowering.mistakes = Mistakes::default();
+        return lowering.report(Mistake::TooMany { what: "axes", limit: MAX_AXES }, &source.name);
+    }
+    lowering.finish()
 }
 
 impl<'g> Lowering<'g, '_> {
-    fn distribution(
-        &mut self,
-        statement: &Statement,
-        call: &Call,
-        variable: &Variable,
-    ) -> Option<&'static Distribution> {
-        let distribution = self.look_up(
-            "distribution",
-            &call.name,
-            DISTRIBUTIONS,
-            |d| d.name,
-            distributions::HABITS,
-        )?;
-        let (name, needed) = (variable.name.clone(), distribution.element);
-        let mistake = match variable.field {
-            None if needed != Element::Real => Mistake::DiscreteParameter { name, needed },
-            Some(&Field { element: found, has_known_type: true, .. })
-                if !distribution.produces(found) =>
-            {
-                Mistake::WrongElement { name, found, distribution: distribution.name, needed }
-            }
-            _ => return Some(distribution),
-        };
-        self.mistakes.push(mistake.at(&statement.name));
+    fn report<T>(&mut self, mistake: Mistake, place: impl Into<Place>) -> Option<T> {
+        self.mistakes.push(mistake.at(place));
         None
     }
 
-    /// A distribution's arguments, if there are the right number and each can be in its domain.
-    fn checked(
-        &mut self,
-        arguments: Vec<Option<Term<'g>>>,
-        distribution: &Distribution,
-        statement: &Statement,
-        call: &Call,
-    ) -> Option<Vec<Term<'g>>> {
-        self.count_arguments(call, distribution.arguments.iter().map(|&(name, _)| name).collect())?;
-        let written = call.arguments.iter().zip(distribution.arguments);
-        for (argument, (written, &(name, domain))) in arguments.iter().zip(written) {
-            let role = format!("the {name} of {}", distribution.name);
-            argument.and_then(|value| self.require(value, written, domain, role, statement, None));
-        }
-        arguments.into_iter().collect()
+    fn axis_ids(&self, id: VariableId) -> Vec<AxisId> {
+        self.scope.variables[id].axes.iter().map(|axis| self.graph.axis_id(axis)).collect()
     }
 
-    /// An observation must be in the support, and have a density above zero somewhere.
-    fn require_possible(&mut self, value: Term<'g>, factor: &Factor<'g>, statement: &Statement) {
-        if self.scope.variables[factor.variable].field.is_some() {
-            let Distribution { name, support, .. } = *factor.distribution;
-            self.requirements.extend([
-                Requirement::new(
-                    value,
-                    support,
-                    format!("a value from {name}"),
-                    statement.to_string(),
-                ),
-                Requirement::new(
-                    factor.log_density,
-                    Domain::Real,
-                    "the log density".into(),
-                    statement.to_string(),
-                ),
-            ]);
+    fn describe(&self, axes: Axes) -> String {
+        axes.iter()
+            .map(|axis| self.scope.describe(&self.graph.axis(axis)))
+            .collect::<Vec<_>>()
+            .join(" and ")
+    }
+
+    /// One of the leaves that stand for a field or a parameter.
+    fn leaf(&self, leaf: Leaf, id: VariableId) -> Term<'g> {
+        let variable = &self.scope.variables[id];
+        let stage = match leaf {
+            Leaf::Value | Leaf::Free if variable.is_parameter() => Stage::Parameters,
+            Leaf::Value | Leaf::Free if variable.has_gaps() => Stage::Cells,
+            _ => Stage::Data,
+        };
+        let bounds = match leaf {
+            Leaf::Value | Leaf::Observed => declared_bounds::bounds(variable),
+            Leaf::Missing => Bounds::FLAG,
+            Leaf::Code => Bounds::NON_NEGATIVE,
+            _ => Bounds::default(),
+        };
+        self.graph.leaf(
+            leaf,
+            id,
+            &variable.name,
+            Tags { axes: self.axis_ids(id).into_iter().collect(), stage, bounds },
+        )
+    }
+
+    fn declare_leaves(&mut self) {
+        let variables =
+            self.scope.variables.iter().enumerate().filter(|(_, variable)| !variable.is_broken);
+        // Rows are numbered last and so change fastest, which keeps a block of them together.
+        for axis in variables
+            .clone()
+            .flat_map(|(_, v)| &v.axes)
+            .filter(|axis| !matches!(axis.original(), Axis::Rows(_)))
+        {
+            self.graph.axis_id(axis);
         }
+        for (id, variable) in variables.filter(|(_, variable)| !variable.is_let()) {
+            let (mut value, axes) = (self.leaf(Leaf::Value, id), self.axis_ids(id));
+            match (
+                variable.statements.first().and_then(|(statement, _)| family(statement)).as_deref(),
+                &axes[..],
+            ) {
+                (Some("Lkj"), &[first, second]) => {
+                    value = multivariate::mirrored(value, first, second)
+                }
+                (Some("Dirichlet"), _) => drop(self.normalised.insert(value)),
+                _ => {}
+            }
+            self.variables[id] = Some((Value::Term(value), axes));
+        }
+    }
+
+    fn distribute(&mut self, statement: &Statement) -> Option<()> {
+        let is_own = |&id: &VariableId| {
+            self.scope.variables[id].statements.iter().any(|own| std::ptr::eq(own.0, statement))
+        };
+        let ids = statement.targets.iter().map(|target| {
+            self.scope.id(&target.name).filter(is_own).filter(|&id| self.variables[id].is_some())
+        });
+        let ids: Vec<VariableId> = ids.collect::<Option<_>>()?;
+        self.enter(statement, ids[0])?;
+        match family(statement).as_deref() {
+            Some("MvNormal") => self.multivariate_normal(statement, &ids),
+            _ if statement.is_joint => self.report(
+                Mistake::Expected {
+                    what: "MvNormal, after a list; a tuple gives each name the same distribution",
+                    example: "(a, b) ~ Normal(0, 1)",
+                },
+                &statement.right,
+            ),
+            Some("Lkj") => self.correlations(statement, ids[0]),
+            Some("Dirichlet") => self.simplex(statement, ids[0]),
+            Some("Categorical") => self.categorical(statement, ids[0]),
+            Some("OrderedLogistic") => self.ordered_logistic(statement, ids[0]),
+            _ => self.univariate(statement, ids[0]),
+        }
+    }
+
+    fn finish(mut self) -> Option<Model<'g>> {
+        for id in 0..self.variables.len() {
+            self.require_covered(id);
+        }
+        let reported = |variable: &Option<(Value<'g>, Vec<AxisId>)>| {
+            variable.as_ref().map(|(value, axes)| (value.stacked(), axes.clone()))
+        };
+        let variables: Vec<_> = self
+            .variables
+            .iter()
+            .map(reported)
+            .collect::<Option<_>>()
+            .filter(|_| self.mistakes.is_empty())?;
+        let unused =
+            self.scope.variables.iter().zip(&variables).filter(|(variable, _)| !variable.is_used);
+        let results =
+            self.terms.iter().map(|term| term.1).chain(unused.map(|(_, variable)| variable.0));
+        let results = results.chain(self.unknowns.values().map(|unknown| unknown.value)).collect();
+        let requirements = self.settle_requirements(results);
+        let (unknowns, terms) = self.in_coordinates()?;
+        Some(Model { variables, unknowns, terms, requirements })
+    }
+}
+
+/// The name of a statement's distribution.
+fn family(statement: &Statement) -> Option<String> {
+    match &statement.right.modifiers().0.kind {
+        ExprKind::Call(call) => Some(call.name.to_string()),
+        _ => None,
     }
 }

@@ -57,13 +57,15 @@ fn is_finite(term: Term) -> bool {
     let is_sum = |term: Term| {
         matches!(
             term.op(),
-            Op::Binary(Binary::Add | Binary::Sub | Binary::Mul, ..) | Op::Unary(Unary::Neg, _)
+            Op::Binary(Binary::Add | Binary::Sub | Binary::Mul, ..)
+                | Op::Unary(Unary::Neg, _)
+                | Op::Gather(..)
         )
     };
     let can_be_infinite = |term: Term| match term.op() {
         Op::Unary(Unary::Ln, x) => !x.bounds().positive,
         Op::Number(bits) => f64::from_bits(bits).is_infinite(),
-        op => matches!(op, Op::Select(..)),
+        op => matches!(op, Op::Select(..) | Op::Unary(Unary::LnOneMinus | Unary::Ln1p, _)),
     };
     !crate::graph::reachable([term], is_sum).into_iter().any(can_be_infinite)
 }

@@ -2,11 +2,13 @@
 
 use super::products::{Scaled, Tier, regroup};
 use super::{Simplifier, logarithms};
-use crate::graph::{Binary, Op, Term, Unary};
+use crate::graph::{Axis, Binary, Leaf, Op, Term, Unary};
 
 pub fn step<'g>(simplifier: &Simplifier<'g>, term: Term<'g>) -> Option<Term<'g>> {
     match term.op() {
-        Op::Unary(op, x) => unary(op, x).or_else(|| into_branches(op, x)),
+        Op::Unary(op, x) => {
+            unary(op, x).or_else(|| into_branches(op, x)).or_else(|| into_source(op, x))
+        }
         Op::Binary(op, x, y) => binary(op, x, y),
         Op::Select(condition, x, y) => select(simplifier, condition, x, y),
         _ => None,
@@ -41,6 +43,17 @@ fn into_branches(op: Unary, x: Term) -> Option<Term> {
     gains.then(|| condition.select(if_true.unary(op), if_false.unary(op)))
 }
 
+/// Moves a function from the rows to the labels that they repeat.
+fn into_source(op: Unary, x: Term) -> Option<Term> {
+    let Op::Gather(source, offsets) = x.op() else { return None };
+    let is_rows = |axis| matches!(x.graph.axis(axis), Axis::Rows(_));
+    let shrinks = x.axes().iter().any(is_rows)
+        && source.axes().iter().count() == 1
+        && !source.axes().iter().any(is_rows);
+    (op.is_costly() && x.moves() && shrinks && !source.is_leaf(Leaf::Earlier))
+        .then(|| source.unary(op).gather(offsets))
+}
+
 fn binary<'g>(op: Binary, x: Term<'g>, y: Term<'g>) -> Option<Term<'g>> {
     match (op, x.op(), y.op()) {
         (Binary::Add | Binary::Sub, ..) if y.is(0.0) => Some(x),
@@ -50,6 +63,7 @@ fn binary<'g>(op: Binary, x: Term<'g>, y: Term<'g>) -> Option<Term<'g>> {
         (Binary::Add, Op::Unary(Unary::Neg, x), _) => Some(y - x),
         (Binary::Sub, _, Op::Unary(Unary::Neg, y)) => Some(x + y),
         (Binary::Sub, ..) if x.is(1.0) => logarithms::complement(y),
+        (Binary::Spread, ..) => Some(x),
         (Binary::Mul, ..) => Some(regroup(x, y)),
         (Binary::Div, ..) if x.moves() || y.moves() => Some(x * y.recip()),
         (Binary::MulOrZero, ..) => Some(logarithms::mul_or_zero(x, y)),

@@ -5,16 +5,23 @@ use std::collections::BTreeMap;
 use super::{Scaled, Simplifier, Tier};
 use crate::graph::{Axes, Binary, Op, Term};
 
+/// How many choices within choices to look through, each of which doubles the sums over data.
+const MAX_CHOICES: usize = 4;
+
 /// One scalar: the sum of each term over its axes. There must be at least one.
 pub fn total<'g>(simplifier: &Simplifier<'g>, terms: &[(Axes, Term<'g>)]) -> Term<'g> {
-    let mut by_axes: BTreeMap<&Axes, Vec<Term>> = BTreeMap::new();
+    let mut by_axes: BTreeMap<Axes, Vec<Term>> = BTreeMap::new();
     for (axes, term) in terms {
-        by_axes.entry(axes).or_default().push(*term);
+        by_axes.entry(*axes).or_default().push(*term);
     }
     let mut scalars = by_axes.remove(&Axes::default()).unwrap_or_default();
     for (axes, terms) in by_axes {
         let parts = linear_parts(simplifier, terms, Tier::Indexed);
-        scalars.extend(parts.into_iter().map(|part| part.coefficient * sum(part.rest, axes)));
+        scalars.extend(parts.into_iter().map(|part| {
+            let shortcut =
+                without_rows(simplifier, part.rest, part.rest.number(1.0), axes, MAX_CHOICES);
+            part.coefficient * shortcut.unwrap_or_else(|| part.rest.sum_over(axes))
+        }));
     }
     let parts = linear_parts(simplifier, scalars, Tier::Scalar);
     let sum = parts.into_iter().map(|part| part.coefficient * part.rest).reduce(|x, y| x + y);
@@ -53,19 +60,51 @@ fn linear_parts<'g>(
     parts.into_iter().map(|(rest, coefficient)| Scaled { coefficient, rest }).collect()
 }
 
-/// Where the data choose between scalars, or scalars times data, no row need be visited again.
-fn sum<'g>(term: Term<'g>, axes: &Axes) -> Term<'g> {
-    if let Op::Select(condition, if_true, if_false) = term.op()
-        && let branches = [if_true, if_false].map(|branch| Scaled::split(branch, Tier::Indexed))
-        && term.moves()
-        && !condition.moves()
-        && branches.iter().all(|branch| !branch.rest.moves())
-    {
-        let total = |taken: Term<'g>, branch: Scaled<'g>| {
-            // A branch that no row takes may be infinite.
-            taken.anywhere(axes).then(branch.coefficient * taken.then(branch.rest).sum_over(axes))
-        };
-        return total(condition, branches[0]) + total(condition.not(), branches[1]);
+/// The sum of a term where `taken` holds, if sums over the data can stand in for the rows: when
+/// the data only choose between and weight scalars, or values that are gathered from elsewhere.
+fn without_rows<'g>(
+    simplifier: &Simplifier<'g>,
+    term: Term<'g>,
+    taken: Term<'g>,
+    axes: Axes,
+    choices: usize,
+) -> Option<Term<'g>> {
+    let weighted = |weight: Term<'g>, gathered: Term<'g>| {
+        let Op::Gather(source, offsets) = gathered.op() else { return None };
+        let weights = taken.then(weight).scatter(offsets, source.axes());
+        Some(
+            weights.equal(weights.number(0.0)).not().then(weights * source).sum_over(source.axes()),
+        )
+    };
+    match term.op() {
+        _ if !term.moves() => Some(taken.then(term).sum_over(axes)),
+        Op::Gather(..) => weighted(term.number(1.0), term),
+        Op::Binary(Binary::Mul, x, y) if !x.moves() => weighted(x, y),
+        Op::Binary(Binary::Mul, x, y) if !y.moves() => weighted(y, x),
+        Op::Select(condition, if_true, if_false) if !condition.moves() => {
+            let branch = |taken: Term<'g>, branch| {
+                let parts = linear_parts(simplifier, vec![branch], Tier::Indexed).into_iter();
+                let mut totals = parts.map(|part| {
+                    Some(
+                        part.coefficient
+                            * without_rows(
+                                simplifier,
+                                part.rest,
+                                taken,
+                                axes,
+                                choices.checked_sub(1)?,
+                            )?,
+                    )
+                });
+                let total = totals.try_fold(term.number(0.0), |sum, part| Some(sum + part?))?;
+                // A branch that no row takes may be infinite.
+                Some(taken.anywhere(axes).then(total))
+            };
+            Some(
+                branch(taken.and(condition), if_true)?
+                    + branch(taken.and(condition.not()), if_false)?,
+            )
+        }
+        _ => None,
     }
-    term.sum_over(axes)
 }

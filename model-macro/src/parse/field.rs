@@ -5,11 +5,9 @@ use quote::{ToTokens, quote};
 use syn::parse::{ParseStream, Parser};
 use syn::{Attribute, GenericArgument, PathArguments, Token, Type};
 
+use super::marks;
 use crate::mistake::{Mistake, Mistakes};
-use crate::syntax::{Element, Field, Shape, spelling};
-
-const PLANNED_ATTRIBUTES: [&str; 7] =
-    ["per", "levels", "categories", "true_if", "grid", "columns", "label"];
+use crate::syntax::{Element, Field, Marks, Shape, spelling};
 
 pub fn fields(body: TokenStream, mistakes: &mut Mistakes) -> syn::Result<Vec<Field>> {
     let parser = |input: ParseStream| {
@@ -51,10 +49,12 @@ fn field(input: ParseStream, mistakes: &mut Mistakes) -> syn::Result<Field> {
         mistakes.push(Mistake::ConstantWithoutValue { name: spelling(&name), element }.at(&name));
     }
 
+    let is_column = matches!(shape, Shape::Column | Shape::IncompleteColumn);
+    let headers = Vec::from_iter(is_column.then(|| spelling(&name)));
     let mut field = Field {
         attributes: Vec::new(),
         visibility,
-        header: spelling(&name),
+        marks: Marks { headers, ..Marks::default() },
         name,
         rust_type,
         default,
@@ -63,27 +63,9 @@ fn field(input: ParseStream, mistakes: &mut Mistakes) -> syn::Result<Field> {
         has_known_type: classified.is_some(),
     };
     for attribute in attributes {
-        mistakes.keep(apply(attribute, &mut field));
+        mistakes.keep(marks::apply(attribute, &mut field));
     }
     Ok(field)
-}
-
-/// Acts on an attribute of ours, and leaves any other for the emitted struct.
-fn apply(attribute: Attribute, field: &mut Field) -> syn::Result<()> {
-    match attribute.path().get_ident() {
-        Some(name) if name == "column" && field.shape == Shape::Constant => {
-            return Err(Mistake::HeaderOnConstant.at(name));
-        }
-        Some(name) if name == "column" => {
-            let value = attribute.meta.require_name_value()?.value.to_token_stream();
-            field.header = syn::parse2::<syn::LitStr>(value)?.value();
-        }
-        Some(name) if PLANNED_ATTRIBUTES.iter().any(|planned| name == planned) => {
-            return Err(Mistake::not_yet(format!("`#[{name}]`")).at(name));
-        }
-        _ => field.attributes.push(attribute),
-    }
-    Ok(())
 }
 
 /// Lets an `f64` constant be written `1` or `-2`, like a number anywhere else in a model.
@@ -106,9 +88,11 @@ fn classify(rust_type: &Type) -> syn::Result<(Element, Shape)> {
         ["Vec", "u32"] => return Ok((Element::Count, Shape::Column)),
         ["Vec", "bool"] => return Ok((Element::Flag, Shape::Column)),
         ["Vec", "Option", "f64"] => return Ok((Element::Real, Shape::IncompleteColumn)),
-        ["Vec", "Option", "u32" | "bool"] => Mistake::not_yet("missing cells in a discrete column"),
-        ["Vec", "String"] | ["Vec", "Option", "String"] => Mistake::not_yet("columns of text"),
-        ["Matrix"] => Mistake::not_yet("matrices"),
+        ["Vec", "String"] => return Ok((Element::Text, Shape::Column)),
+        ["Matrix"] => return Ok((Element::Real, Shape::Matrix)),
+        ["Vec", "Option", "u32" | "bool" | "String"] => {
+            Mistake::not_yet("missing cells in a discrete column")
+        }
         _ => Mistake::FieldType,
     };
     Err(syn::Error::new_spanned(rust_type, mistake))

@@ -2,13 +2,14 @@
 
 mod expression;
 mod field;
+mod marks;
 mod statement;
 
 use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use syn::parse::{ParseStream, Parser};
 
 use crate::mistake::{Mistake, Mistakes};
-use crate::syntax::Source;
+use crate::syntax::{Place, Source};
 
 /// Fails only when there is no struct to build on.
 pub fn parse(input: TokenStream, mistakes: &mut Mistakes) -> syn::Result<Source> {
@@ -30,7 +31,8 @@ pub fn parse(input: TokenStream, mistakes: &mut Mistakes) -> syn::Result<Source>
             statements: Vec::new(),
             unparsed_names: Vec::new(),
         };
-        statement::read_into(&mut source, input.parse()?, mistakes);
+        statement::Reader { source: &mut source, mistakes, loops: Vec::new() }
+            .block(input.parse()?);
         Ok(source)
     };
     parser.parse2(input)
@@ -50,6 +52,15 @@ struct Phrase<'t> {
 impl<'t> Phrase<'t> {
     fn span(self) -> Span {
         self.tokens.first().map_or(self.end, TokenTree::span)
+    }
+
+    /// The place of what has been taken from this to leave `rest`.
+    fn up_to(self, rest: Self) -> Place {
+        Self { tokens: &self.tokens[..self.tokens.len() - rest.tokens.len()], ..self }.whole()
+    }
+
+    fn whole(self) -> Place {
+        Place { first: self.span(), last: self.tokens.last().map_or(self.end, TokenTree::span) }
     }
 
     fn next(&mut self) -> Option<&'t TokenTree> {

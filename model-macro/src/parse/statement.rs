@@ -1,57 +1,110 @@
-//! `~` and `let` statements.
+//! `~`, `let` and `for`.
 
 use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 use syn::parse::Parser;
 
-use super::expression::{arguments, whole_expression};
+use super::expression::{MAX_DEPTH, counted, each_item, indexed, whole_expression};
 use super::{Phrase, inside, is_punct};
 use crate::mistake::{Mistake, Mistakes};
-use crate::syntax::{Body, Call, Place, Source, Statement, spelling};
+use crate::syntax::{Call, Expr, ExprKind, Indexed, Kind, Loop, Source, Statement, spelling};
 
-pub fn read_into(source: &mut Source, input: TokenStream, mistakes: &mut Mistakes) {
-    let tokens: Vec<TokenTree> = input.into_iter().collect();
-    for tokens in tokens.split_inclusive(|token| is_punct(token, ';')) {
-        let (last, before_last) = tokens.split_last().expect("a split is never empty");
-        let ended = is_punct(last, ';');
-        let phrase = Phrase { tokens: if ended { before_last } else { tokens }, end: last.span() };
-        match mistakes.keep(statement(phrase)) {
-            Some(statements) => {
-                source.statements.extend(statements);
-                if !ended {
-                    mistakes.push(Mistake::NoSemicolon.at(last.span()));
-                }
+pub struct Reader<'a> {
+    pub source: &'a mut Source,
+    pub mistakes: &'a mut Mistakes,
+    pub loops: Vec<Loop>,
+}
+
+impl Reader<'_> {
+    pub fn block(&mut self, input: TokenStream) {
+        let tokens: Vec<TokenTree> = input.into_iter().collect();
+        let mut rest = &tokens[..];
+        while let Some(last) = rest.last() {
+            let mut phrase = Phrase { tokens: rest, end: last.span() };
+            let docs = self.mistakes.keep(docs(&mut phrase)).unwrap_or_default();
+            let has_block = ["for", "if"].iter().any(|keyword| phrase.clone().take_word(keyword));
+            let is_block = |token: &TokenTree| matches!(token, TokenTree::Group(group) if group.delimiter() == Delimiter::Brace);
+            let ends = |token: &TokenTree| is_punct(token, ';') || (has_block && is_block(token));
+            let length =
+                phrase.tokens.iter().position(ends).map_or(phrase.tokens.len(), |at| at + 1);
+            (phrase.tokens, rest) = phrase.tokens.split_at(length);
+            if let Err(error) = self.item(phrase, docs) {
+                self.mistakes.push(error);
+                self.source.unparsed_names.extend(all_names(phrase.tokens));
             }
-            None => source.unparsed_names.extend(all_names(tokens)),
         }
+    }
+
+    fn item(&mut self, mut phrase: Phrase, docs: Vec<syn::Attribute>) -> syn::Result<()> {
+        let start = phrase.span();
+        let Some((last, before_last)) = phrase.tokens.split_last() else {
+            return Err(Mistake::NotAStatement.at(start));
+        };
+        let header = Phrase { tokens: before_last, end: last.span() };
+        if phrase.take_word("if") {
+            return Err(Mistake::not_yet("statements under `if`").at(start));
+        }
+        if let (true, TokenTree::Group(body)) = (phrase.clone().take_word("for"), last) {
+            if self.loops.len() == MAX_DEPTH {
+                return Err(Mistake::TooDeep { limit: MAX_DEPTH }.at(start));
+            }
+            self.loops.push(loop_header(header)?);
+            self.block(body.stream());
+            self.loops.pop();
+            return Ok(());
+        }
+        let ended = is_punct(last, ';');
+        if ended && before_last.is_empty() {
+            return Ok(());
+        }
+        let (kind, sides, right) = statement(if ended { header } else { phrase })?;
+        self.source.statements.extend(sides.into_iter().map(|(targets, is_joint)| Statement {
+            docs: docs.clone(),
+            loops: self.loops.clone(),
+            targets,
+            is_joint,
+            kind: kind.clone(),
+            right: right.clone(),
+        }));
+        if !ended && self.loops.is_empty() {
+            self.mistakes.push(Mistake::NoSemicolon.at(last.span()));
+        }
+        Ok(())
     }
 }
 
-fn statement(mut phrase: Phrase) -> syn::Result<Vec<Statement>> {
-    let docs = docs(&mut phrase)?;
+fn loop_header(mut phrase: Phrase) -> syn::Result<Loop> {
+    phrase.take_word("for");
+    let span = phrase.span();
+    let counter = phrase
+        .take_name()
+        .filter(|_| phrase.take_word("in"))
+        .ok_or_else(|| Mistake::LoopRange.at(span))?;
+    counted(counter, &whole_expression(phrase, 0)?)
+}
+
+/// The targets of each statement that a left side gives, and whether they are a list.
+type LeftSides = Vec<(Vec<Indexed>, bool)>;
+
+fn statement(mut phrase: Phrase) -> syn::Result<(Kind, LeftSides, Expr)> {
     let start = phrase.span();
     if phrase.take_word("let") {
-        let (name, body) = definition(phrase)?;
-        return Ok(vec![Statement { docs, name, body }]);
-    }
-    for keyword in ["for", "if"] {
-        if phrase.take_word(keyword) {
-            return Err(Mistake::not_yet(format!("statements under `{keyword}`")).at(start));
-        }
+        return definition(phrase);
     }
     let Some(tilde) = phrase.tokens.iter().position(|token| is_punct(token, '~')) else {
-        return Err(match phrase.take_name() {
-            Some(name) if phrase.starts_with("=") || phrase.starts_with("<-") => {
-                Mistake::Assignment { name: spelling(&name) }.at(phrase.span())
+        return Err(match target(&mut phrase) {
+            Ok(target) if phrase.starts_with("=") || phrase.starts_with("<-") => {
+                Mistake::Assignment { name: spelling(&target.name) }.at(phrase.span())
             }
             _ => Mistake::NotAStatement.at(start),
         });
     };
-    let left = Phrase { tokens: &phrase.tokens[..tilde], end: phrase.tokens[tilde].span() };
-    let names = left_side(left)?;
-    let body =
-        Body::Distributed(distribution(Phrase { tokens: &phrase.tokens[tilde + 1..], ..phrase })?);
-    let each = |name| Statement { docs: docs.clone(), name, body: body.clone() };
-    Ok(names.into_iter().map(each).collect())
+    let sides =
+        left_side(Phrase { tokens: &phrase.tokens[..tilde], end: phrase.tokens[tilde].span() })?;
+    let mut right = whole_expression(Phrase { tokens: &phrase.tokens[tilde + 1..], ..phrase }, 0)?;
+    if let Some(name) = right.as_name().cloned() {
+        right.kind = ExprKind::Call(Call { name, arguments: Vec::new(), named: Vec::new() });
+    }
+    Ok((Kind::Distributed, sides, right))
 }
 
 fn docs(phrase: &mut Phrase) -> syn::Result<Vec<syn::Attribute>> {
@@ -67,60 +120,44 @@ fn docs(phrase: &mut Phrase) -> syn::Result<Vec<syn::Attribute>> {
 }
 
 /// What follows `let`.
-fn definition(mut phrase: Phrase) -> syn::Result<(Ident, Body)> {
-    let malformed = |phrase: Phrase| Mistake::NotAStatement.at(phrase.span());
-    let first = phrase.take_name().ok_or_else(|| malformed(phrase))?;
-    let (name, link) = match phrase.take_group(Delimiter::Parenthesis) {
-        Some(group) => (syn::parse2(group.stream())?, Some(first)),
+fn definition(mut phrase: Phrase) -> syn::Result<(Kind, LeftSides, Expr)> {
+    let start = phrase.span();
+    let first = target(&mut phrase).map_err(|_| Mistake::NotAStatement.at(start))?;
+    let (defined, link) = match phrase.take_group(Delimiter::Parenthesis) {
+        Some(group) if first.indices.is_empty() => (inside(group, whole_target)?, Some(first.name)),
+        Some(group) => return Err(Mistake::NotAStatement.at(group.span())),
         None => (first, None),
     };
-    if let Some(index) = phrase.take_group(Delimiter::Bracket) {
-        return Err(Mistake::not_yet("indexing").at(index.span()));
-    }
     if !phrase.take_symbol("=") {
-        return Err(malformed(phrase));
+        return Err(Mistake::NotAStatement.at(phrase.span()));
     }
-    Ok((name, Body::Let { link, value: whole_expression(phrase, 0)? }))
+    Ok((Kind::Let { link }, vec![(vec![defined], false)], whole_expression(phrase, 0)?))
 }
 
-fn left_side(phrase: Phrase) -> syn::Result<Vec<Ident>> {
+fn target(phrase: &mut Phrase) -> syn::Result<Indexed> {
+    let name = phrase.take_name().ok_or_else(|| Mistake::LeftSide.at(phrase.whole()))?;
+    indexed(name, phrase, 0)
+}
+
+fn whole_target(phrase: Phrase) -> syn::Result<Indexed> {
     let mut rest = phrase;
-    let names = match rest.take_group(Delimiter::Parenthesis) {
-        Some(tuple) => inside(tuple, |mut members| {
-            let mut names = vec![members.take_name()?];
-            while members.take_symbol(",") {
-                names.extend(members.take_name());
-            }
-            members.tokens.is_empty().then_some(names)
-        }),
-        None => rest.take_name().map(|name| vec![name]),
-    };
-    let last = phrase.tokens.last().map_or(phrase.end, TokenTree::span);
-    let place = Place { first: phrase.span(), last };
-    match names {
-        Some(names) if rest.tokens.is_empty() => Ok(names),
-        Some(names) if names[0] == "is_missing" => Err(Mistake::not_yet("`is_missing`").at(place)),
-        _ if rest.take_group(Delimiter::Bracket).is_some() => {
-            Err(Mistake::not_yet("indexing").at(place))
+    match target(&mut rest)? {
+        target if rest.tokens.is_empty() => Ok(target),
+        target if target.name == "is_missing" => {
+            Err(Mistake::not_yet("`is_missing`").at(phrase.whole()))
         }
-        _ => Err(Mistake::LeftSide.at(place)),
+        _ => Err(Mistake::LeftSide.at(phrase.whole())),
     }
 }
 
-fn distribution(mut phrase: Phrase) -> syn::Result<Call> {
-    let start = phrase.span();
-    let name = phrase.take_name().ok_or_else(|| Mistake::NotADistribution.at(start))?;
-    let group = phrase.take_group(Delimiter::Parenthesis);
-    let arguments = group.map_or(Ok(Vec::new()), |group| arguments(group, 0))?;
-    match phrase.tokens {
-        [] => Ok(Call { name, arguments }),
-        [dot, TokenTree::Ident(modifier), ..] if is_punct(dot, '.') => {
-            Err(Mistake::not_yet(format!("`.{modifier}` on a distribution")).at(modifier))
-        }
-        [TokenTree::Punct(operator), ..] if operator.as_char() != '#' => {
-            Err(Mistake::NotADistribution.at(Place { first: start, last: operator.span() }))
-        }
-        _ => Err(Mistake::NoSemicolon.at(group.map_or(start, |group| group.span_close()))),
+fn left_side(phrase: Phrase) -> syn::Result<LeftSides> {
+    let [TokenTree::Group(group)] = phrase.tokens else {
+        return Ok(vec![(vec![whole_target(phrase)?], false)]);
+    };
+    match (group.delimiter(), each_item(group, whole_target)?) {
+        (_, targets) if targets.is_empty() => Err(Mistake::LeftSide.at(group.span())),
+        (Delimiter::Bracket, targets) => Ok(vec![(targets, true)]),
+        (_, targets) => Ok(targets.into_iter().map(|target| (vec![target], false)).collect()),
     }
 }
 

@@ -9,14 +9,47 @@ const MODEL: &str = "struct M { y : Vec < f64 > , #[column=\"X\"] x : Vec < Opti
     y ~ Normal ( mu , s ) ; let ln ( mu ) = a + b * powi ( x , 2 ) / c ; x ~ LogNormal ( 0 , 1 ) ;
     k ~ Bernoulli ( if y > 0 && x < 1 { inv_logit ( a ) } else { 0.5 } ) ; ( a , b ) ~ Normal ( 0 , 1 ) ; s ~ Exponential ( 1 ) ;";
 
-const STRAYS: [&str; 14] =
-    ["()", "[]", "{}", "#", "^", "'a", "\"text\"", "1e999", "2x", "self", "_", "::", "..", "r#fn"];
+const INDEXED: &str = "struct M { y : Vec < f64 > , #[levels(t)] g : Vec < String > , #[per(g)] u : Vec < Option < f64 > > , k : Vec < u32 > , h : Vec < u32 > , #[columns(\"p\",\"q\")] m : Matrix }
+    for i in 1 .. { y [ i ] ~ StudentT ( 3 , a [ g ] [ k ] + e [ i - 1 ] + f [ row ] + dot ( m , c ) , 1 ) . truncated ( 0 .. ) ; }
+    let e [ 0 ] = 0 ; for i in 1 .. { let e [ i ] = sum ( 0 .. 1 , | j | e [ i - 1 - j ] ) * u ; } c [ .. ] ~ Flat ;
+    a [ t ] [ .. ] ~ MvNormal ( u , sd = s , corr = r ) ; r ~ Lkj ( 2 ) ; s [ k ] ~ HalfFlat ; u ~ Mixture ( [ ( 1 , Gamma ( 1 , 1 ) ) , ( 2 , Beta ( 1 , 1 ) ) ] ) ;
+    f [ .. ] ~ MvNormal ( 0 , cov = exp_quad ( m , 1 , 1 , 0 ) ) ; k ~ OrderedLogistic ( monotonic ( h , d ) , o ) ; o ~ Normal ( 0 , 1 ) . ordered ( 3 ) ;
+    d ~ Dirichlet ( 2 ) ; [ v [ g ] , w [ g ] ] ~ MvNormal ( 0 , sd = [ 1 , 2 ] , corr = 0.5 ) ; h ~ Categorical ( softmax ( [ 0 , v [ \"A\" ] ] ) ) ;";
+
+const STRAYS: [&str; 20] = [
+    "()",
+    "[]",
+    "{}",
+    "#",
+    "^",
+    "'a",
+    "\"text\"",
+    "1e999",
+    "2x",
+    "self",
+    "_",
+    "::",
+    "..",
+    "r#fn",
+    "[0]",
+    "[..]",
+    "[g]",
+    "[row]",
+    "bspline(y,4)",
+    "4000000000",
+];
 
 #[test]
 fn mangled_models_give_code_or_errors() {
-    let words: Vec<&str> = MODEL.split_whitespace().collect();
+    mangle(MODEL, 10_000);
+    mangle(INDEXED, 4_000);
+}
+
+fn mangle(model: &str, times: usize) {
+    assert!(!generate(model.parse().unwrap()).to_string().contains("compile_error"));
+    let words: Vec<&str> = model.split_whitespace().collect();
     let (mut rng, mut accepted, mut refused) = (ChaCha8Rng::seed_from_u64(0), 0, 0);
-    for _ in 0..20_000 {
+    for _ in 0..times {
         let mut mangled = words.clone();
         for _ in 0..rng.random_range(1..4) {
             let at = rng.random_range(0..mangled.len());
@@ -29,11 +62,19 @@ fn mangled_models_give_code_or_errors() {
             }
         }
         if let Ok(tokens) = mangled.join(" ").parse() {
-            let failed = generate(tokens).to_string().contains("compile_error");
+            let output = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+                generate(tokens).to_string()
+            }));
+            let failed = output
+                .unwrap_or_else(|_| panic!("{}", mangled.join(" ")))
+                .contains("compile_error");
             *if failed { &mut refused } else { &mut accepted } += 1;
         }
     }
-    assert!(accepted > 20 && refused > 5000, "{accepted} accepted and {refused} refused");
+    assert!(
+        accepted > times / 1000 && refused > times / 4,
+        "{accepted} accepted and {refused} refused"
+    );
 }
 
 fn with_mean(lets: &str, mean: &str) -> String {

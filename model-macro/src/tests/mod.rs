@@ -1,6 +1,7 @@
 //! Tests of the compiler's stages, on models given as text.
 
 mod fuzz;
+mod generator;
 mod random_models;
 mod stages;
 mod twin;
@@ -19,5 +20,5 @@ fn lowered<T>(
     let mut mistakes = Mistakes::default();
     let source = parse(text.parse().unwrap(), &mut mistakes).unwrap();
     let (scope, graph) = (check(&source, &mut mistakes), Graph::default());
-    lower(&graph, &scope, &mut mistakes).map(|model| test(&graph, &scope, model))
+    lower(&graph, &source, &scope, &mut mistakes).map(|model| test(&graph, &scope, model))
 }

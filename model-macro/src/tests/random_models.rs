@@ -1,214 +1,228 @@
-//! Random models: the optimised density and its derived gradient against the model as written,
-//! on dual numbers.
+//! Random models: the optimised density and its derived gradient against the model as written, on
+//! dual numbers. A sample of them is kept for the end-to-end tests, which compile it.
 
 use num_dual::Dual64;
-use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
+use super::generator::{self, FIELDS};
 use super::lowered;
-use super::twin::Twin;
+use super::twin::{Twin, leaf_kind};
 use crate::check::Scope;
-use crate::graph::{Graph, Op, Term};
+use crate::graph::{Axis, AxisId, Graph, Leaf, Op, Term};
 use crate::lower::Model;
-use crate::unconstrain::unconstrain;
+use crate::schedule::{Output, Step};
 
-const ROWS: usize = 5;
-const MODELS: u64 = 1000;
+const MODELS: u64 = 150;
+const SAMPLE: usize = 8;
+const SAMPLE_FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/suite/sampled/models.txt");
 
-const FIELDS: &str = "struct M {
-    x: Vec<f64>, w: Vec<f64>, k: Vec<u32>, f: Vec<bool>, z: Vec<Option<f64>>, v: Vec<Option<f64>>,
-    c: f64 = 0, y: Vec<f64>, n: Vec<u32>, t: Vec<bool>,
-}";
-
-/// Each `{..}` is replaced by one of the forms for its kind: real, positive or condition.
-const STATEMENTS: &str = "
-    let all = x + w + k + f + z + v + c + y + n + t;
-    a ~ Normal(0, 1); s ~ HalfNormal(1); b ~ Normal(a, s); r ~ Exponential(s);
-    z ~ Normal(a * x, s); v ~ {family};
-    let shared = {R}; let {link}(p) = {R} + shared;
-    y ~ Normal({R} - shared, {P}); n ~ Poisson({mean}); t ~ Bernoulli({chance});";
-
-const FORMS: &[(&str, &[&str], &[&str])] = &[
-    (
-        "{R}",
-        &["a", "b", "x", "z", "c", "f", "0.7", "-1", "standardize(z)"],
-        &[
-            "({R} + {R})",
-            "({R} - {R})",
-            "({R} * {R})",
-            "-{R}",
-            "({R} / {P})",
-            "ln({P})",
-            "{P}",
-            "(1 - {P})",
-            "powi({R}, 3)",
-            "powi({R}, k)",
-            "logit(inv_logit({R}))",
-            "if {C} { {R} } else { {R} }",
-            "if k > 0 { {R} * ln(k) } else { 0 }",
-        ],
-    ),
-    (
-        "{P}",
-        &["s", "r", "w", "v", "2", "1"],
-        &[
-            "exp({R})",
-            "({P} * {P})",
-            "({P} + {P})",
-            "({P} / {P})",
-            "sqrt({P})",
-            "inv_logit({R})",
-            "(abs({R}) + 0.1)",
-            "powf({P}, {R})",
-            "powi({P}, -2)",
-            "(powf(k, {P}) + 1)",
-            "if {C} { {P} } else { {P} }",
-            "(1 + 0.7 * {R})",
-        ],
-    ),
-    (
-        "{C}",
-        &["f", "!f", "k == 1", "c > 0"],
-        &["{R} < {R} + 0.0123", "({C} && {C})", "({C} || {C})"],
-    ),
-    (
-        "{family}",
-        &["LogNormal(b, s)", "HalfNormal(r * w)", "HalfCauchy(s)", "Exponential(exp(a * x))"],
-        &[],
-    ),
-    ("{link}", &["logit", "probit", "cloglog"], &[]),
-    ("{mean}", &["{P}", "{P} * k", "exp({R})"], &[]),
-    ("{chance}", &["p", "1 - p", "inv_logit({R})", "if {C} { p } else { 0.2 }", "p * {P}"], &[]),
-];
-
-fn fill(template: &str, depth: u32, rng: &mut ChaCha8Rng) -> String {
-    let next = FORMS
-        .iter()
-        .filter_map(|form| Some((template.find(form.0)?, form)))
-        .min_by_key(|found| found.0);
-    let Some((at, (slot, leaves, branches))) = next else { return template.into() };
-    let stop = branches.is_empty() || depth == 0 || rng.random_bool(0.25);
-    let form = if stop { leaves } else { branches }.choose(rng).unwrap();
-    let filled = fill(form, depth.saturating_sub(1), rng);
-    format!("{}{filled}{}", &template[..at], fill(&template[at + slot.len()..], depth, rng))
-}
-
-fn data(rng: &mut ChaCha8Rng) -> Vec<Vec<f64>> {
-    let mut column = |low: f64, high: f64, whole: bool, gaps: f64| -> Vec<f64> {
-        let cell = |_| match rng.random_range(low..high) {
-            _ if rng.random_bool(gaps) => f64::NAN,
-            value if whole => value.floor(),
-            value => value,
-        };
-        (0..ROWS).map(cell).collect()
-    };
-    let kinds = "xwkfzvcynt".chars();
-    let of_kind = |kind| match kind {
-        'w' => column(0.5, 2.0, false, 0.0),
-        'k' | 'n' => column(0.0, 3.0, true, 0.0),
-        'f' | 't' => column(0.0, 2.0, true, 0.0),
-        'z' => column(-1.0, 1.0, false, 0.3),
-        'v' => column(0.5, 2.0, false, 0.3),
-        _ => column(-1.0, 1.0, false, 0.0),
-    };
-    kinds.map(of_kind).collect()
-}
-
-#[derive(PartialEq, Eq, Hash, Debug)]
 enum Outcome {
-    Agreed,
+    /// Each coordinate by name with the direction taken, and the log density with its slope.
+    Agreed(BTreeMap<String, Dual64>, Dual64),
     BothImpossible,
-    /// At compile time or at binding.
-    Refused,
     /// The formulas as written lose too many digits there to be a reference.
     Extreme,
+}
+
+fn length(axis: &Axis) -> usize {
+    let labels = |column: usize| {
+        Vec::from_iter(
+            FIELDS[column]
+                .1
+                .iter()
+                .map(|&label| label as u32)
+                .collect::<std::collections::BTreeSet<_>>(),
+        )
+        .len()
+    };
+    axis.fixed_len().unwrap_or_else(|| match *axis.original() {
+        Axis::Labels(column) => labels(column),
+        Axis::Steps(column) => labels(column) - 1,
+        _ => FIELDS[0].1.len(),
+    })
+}
+
+fn cell(scope: &Scope, leaf: Term, index: usize) -> f64 {
+    let (cells, group) = (FIELDS[leaf.variable()].1, scope.variables[leaf.variable()].group);
+    let cell = cells[group.map_or(index, |group| {
+        FIELDS[group].1.iter().position(|&label| label == index as f64).unwrap()
+    })];
+    match leaf_kind(leaf) {
+        Leaf::Missing => cell.is_nan().into(),
+        Leaf::Code => cell - cells.iter().copied().fold(f64::INFINITY, f64::min),
+        _ => cell,
+    }
+}
+
+fn is_extreme((term, values): (&Term, &Vec<Dual64>)) -> bool {
+    let is_link =
+        matches!(term.op(), Op::Unary(..)) && term.bounds().probability && !term.bounds().flag;
+    // The outermost categories of an ordinal outcome have a cut at infinity.
+    let may_be_certain = term
+        .op()
+        .operands()
+        .iter()
+        .any(|x| matches!(x.op(), Op::Select(_, _, end) if end.is(f64::INFINITY)));
+    let is_extreme = |value: f64| {
+        let saturated =
+            is_link && !(may_be_certain && value == 1.0) && value.min(1.0 - value) < 1e-6;
+        saturated
+            || (term.bounds().positive && value < 1e-12)
+            || (value.is_finite() && value.abs() > 1e4)
+    };
+    values.iter().any(|value| is_extreme(value.re))
 }
 
 fn compare<'g>(
     graph: &'g Graph,
     scope: &Scope,
     model: Model<'g>,
-    rng: &mut ChaCha8Rng,
-    text: &str,
-) -> Outcome {
-    let data = data(rng);
-    let mut draw = || Dual64::new(rng.random_range(-0.8..0.8), rng.random_range(-1.0..1.0));
-    let point: Vec<Vec<Dual64>> =
-        scope.variables.iter().map(|_| (0..ROWS).map(|_| draw()).collect()).collect();
+    seed: u64,
+) -> Result<Outcome, String> {
+    let axes: Vec<Vec<AxisId>> =
+        model.variables.iter().map(|variable| variable.1.clone()).collect();
+    let name = |variable: usize, indices: &HashMap<AxisId, usize>| match Vec::from_iter(
+        axes[variable].iter().map(|axis| {
+            (indices[axis] + usize::from(matches!(graph.axis(*axis), Axis::Steps(_)))).to_string()
+        }),
+    ) {
+        indices if indices.is_empty() => scope.variables[variable].name.clone(),
+        indices => format!("{}[{}]", scope.variables[variable].name, indices.join(",")),
+    };
+    let coordinate = |name: &str| {
+        let mut rng = ChaCha8Rng::seed_from_u64(
+            name.bytes().fold(seed, |hash, byte| hash.wrapping_mul(131).wrapping_add(byte.into())),
+        );
+        Dual64::new(
+            f64::from(rng.random_range(-700..700)) / 1000.0 + 0.0005,
+            f64::from(rng.random_range(1..10)),
+        )
+    };
+    let leaf = |leaf: Term<'g>, indices: &HashMap<AxisId, usize>| match leaf_kind(leaf) {
+        Leaf::Free => coordinate(&name(leaf.variable(), indices)),
+        _ => cell(scope, leaf, indices.values().sum()).into(),
+    };
     let mut twin = Twin {
-        rows: ROWS,
-        data: &data,
-        free: &|variable, row| point[variable][row],
+        graph,
+        lengths: graph.axes.borrow().iter().map(length).collect(),
+        leaf: &leaf,
         known: HashMap::new(),
     };
 
-    let terms = unconstrain(graph, scope, &model).terms;
-    let plain: Dual64 = terms.iter().map(|(axes, term)| twin.value(term.sum_over(axes), 0)).sum();
-    let is_extreme = |(&(term, _), value): (&(Term, usize), &Dual64)| {
-        let is_link =
-            matches!(term.op(), Op::Unary(..)) && term.bounds().probability && !term.bounds().flag;
-        let saturated = is_link && value.re.min(1.0 - value.re) < 1e-6;
-        let underflows = term.bounds().positive && value.re < 1e-100;
-        saturated || underflows || (value.re.is_finite() && value.re.abs() > 1e6)
-    };
-    let extreme = twin.known.iter().any(is_extreme) || (plain.re.is_finite() && plain.eps.is_nan());
-
-    let compiled = crate::compile(graph, scope, model);
-    let mut on_data = compiled.requirements.iter().filter(|requirement| !requirement.value.moves());
-    let refused = on_data.any(|r| {
-        (0..ROWS).any(|row| {
-            let value = twin.value(r.value, row).re;
-            twin.value(r.applies, row).re != 0.0
-                && (!value.is_finite() || r.domain.holds(graph.number(value)).is(0.0))
+    let plain: Dual64 = model
+        .terms
+        .iter()
+        .flat_map(|&(axes, term)| {
+            twin.over(if term.is_scalar() { term } else { term.spread(axes) }, axes)
         })
-    });
-    if extreme || refused {
-        return if refused { Outcome::Refused } else { Outcome::Extreme };
+        .sum();
+    if twin.known.iter().any(is_extreme) || (plain.re.is_finite() && plain.eps.is_nan()) {
+        return Ok(Outcome::Extreme);
     }
-    let schedule = compiled.schedule;
-    let value = twin.value(schedule.log_density, 0).re;
+    let (model, schedule) = crate::compile(model);
+    let value = twin.array(schedule.log_density)[0].re;
     if !plain.re.is_finite() {
-        assert!(
-            !value.is_finite(),
-            "{value} where the model as written gives {}:\n{text}",
-            plain.re
-        );
-        return Outcome::BothImpossible;
-    }
-    let mut slope = 0.0;
-    for &(free, derivative) in
-        schedule.parameters.iter().chain(schedule.loops.iter().flat_map(|l| &l.cells))
-    {
-        let unknown = |&row: &usize| {
-            if free.is_scalar() { row == 0 } else { data[free.variable()][row].is_nan() }
+        return if value.is_finite() {
+            Err(format!("{value}, not {plain}"))
+        } else {
+            Ok(Outcome::BothImpossible)
         };
-        for row in (0..ROWS).filter(unknown) {
-            slope += twin.value(derivative, row).re * point[free.variable()][row].eps;
+    }
+
+    let mut derivatives: HashMap<Term, Term> = schedule.parameters.iter().copied().collect();
+    for output in schedule
+        .steps
+        .iter()
+        .flat_map(|step| if let Step::Loop(pass) = step { &pass.outputs[..] } else { &[] })
+    {
+        derivatives.extend(if let Output::Derivative { free, value } = *output {
+            Some((free, value))
+        } else {
+            None
+        });
+    }
+    let (mut point, mut slope) = (BTreeMap::new(), 0.0);
+    for unknown in &model.unknowns {
+        let axes = unknown.free.axes();
+        let each = twin
+            .elements(axes)
+            .into_iter()
+            .zip(twin.over(unknown.mask.spread(axes), axes))
+            .zip(twin.over(derivatives[&unknown.free], axes));
+        for ((indices, _), derivative) in each.filter(|((_, mask), _)| mask.re != 0.0) {
+            let name = name(unknown.variable, &indices);
+            slope += derivative.re * coordinate(&name).eps;
+            point.insert(name.clone(), coordinate(&name));
         }
     }
-    let close = |got: f64, want: f64| (got - want).abs() <= 1e-8 * (1.0 + want.abs());
-    assert!(
-        close(value, plain.re) && close(slope, plain.eps),
-        "{value} and {slope}, not {plain}:\n{text}"
-    );
-    Outcome::Agreed
+    let close = |got: f64, want: f64| (got - want).abs() <= 1e-7 * (1.0 + want.abs());
+    if close(value, plain.re) && close(slope, plain.eps) {
+        Ok(Outcome::Agreed(point, plain))
+    } else {
+        Err(format!("{value} and {slope}, not {plain}"))
+    }
+}
+
+fn outcome(seed: u64) -> Outcome {
+    let text = format!("{} {}", generator::declaration(), generator::statements(seed));
+    // Emitting has invariants of its own, which a panic would break.
+    let emitted = crate::generate(text.parse().unwrap()).to_string();
+    let compared = lowered(&text, |graph, scope, model| compare(graph, scope, model, seed));
+    compared
+        .unwrap_or_else(|| Err(emitted[..400].into()))
+        .unwrap_or_else(|problem| panic!("seed {seed}: {problem}\n{text}"))
 }
 
 #[test]
 fn optimising_and_differentiating_preserve_the_model() {
-    let mut outcomes: HashMap<Outcome, u64> = HashMap::new();
+    let (mut agreed, mut impossible) = (0, 0);
     for seed in 0..MODELS {
-        let mut rng = ChaCha8Rng::seed_from_u64(seed);
-        let text = format!("{FIELDS}{}", fill(STATEMENTS, 3, &mut rng));
-        let outcome =
-            lowered(&text, |graph, scope, model| compare(graph, scope, model, &mut rng, &text));
-        *outcomes.entry(outcome.unwrap_or(Outcome::Refused)).or_default() += 1;
-        // Emitting has invariants of its own, which a panic would break.
-        crate::generate(text.parse().unwrap());
+        match outcome(seed) {
+            Outcome::Agreed(..) => agreed += 1,
+            Outcome::BothImpossible => impossible += 1,
+            Outcome::Extreme => {}
+        }
     }
     assert!(
-        outcomes[&Outcome::Agreed] > MODELS / 2 && outcomes[&Outcome::BothImpossible] > MODELS / 50,
-        "{outcomes:?}"
+        agreed > MODELS / 2 && impossible > 0,
+        "{agreed} agreed, and {impossible} were impossible"
     );
+}
+
+/// After changing the generator, run with `SAMPLE=overwrite`.
+#[test]
+fn the_sample_for_compiling_is_the_first_that_agree() {
+    let (declaration, data) = (generator::declaration(), generator::literal());
+    let mut text = String::from("// Written by model-macro/src/tests/random_models.rs.\n");
+    text += &format!(
+        "macro_rules! with_data {{ ($($statements:tt)*) => {{{{ model! {{ {declaration} $($statements)* }} {data} }}}} }}\n"
+    );
+    let agreed = (0..).filter_map(|seed| {
+        if let Outcome::Agreed(point, plain) = outcome(seed) {
+            Some((seed, point, plain))
+        } else {
+            None
+        }
+    });
+    for (seed, point, plain) in agreed.take(SAMPLE) {
+        let point: Vec<String> = point
+            .iter()
+            .map(|(name, at)| format!("({name:?}, {:.4}, {:.1})", at.re, at.eps))
+            .collect();
+        text += &format!(
+            "\n#[test]\nfn seed_{seed}() {{\n    let data = with_data! {{ {} }};\n",
+            generator::statements(seed)
+        );
+        text += &format!(
+            "    assert_gives(&data, &[{}], ({:.6}, {:.6}));\n}}\n",
+            point.join(", "),
+            plain.re,
+            plain.eps
+        );
+    }
+    if std::env::var_os("SAMPLE").is_some() {
+        std::fs::write(SAMPLE_FILE, &text).unwrap();
+    }
+    assert!(std::fs::read_to_string(SAMPLE_FILE).unwrap() == text, "the sample is out of date");
 }

@@ -1,21 +1,29 @@
 //! What the optimiser leaves in the loop over rows, for a few small models.
 
 use super::lowered;
-use crate::graph::{Op, Unary};
+use crate::graph::{Axis, Op, Unary};
+use crate::schedule::Step;
 
 /// The staged columns, then the costly functions that the loop still calls.
 fn row_work(fields: &str, statements: &str) -> (Vec<String>, Vec<Unary>) {
     let text =
         format!("struct M {{ {fields} }} (a, b) ~ Normal(0, 1); s ~ HalfNormal(1); {statements}");
-    let work = lowered(&text, |graph, scope, model| {
-        let row_loop = crate::compile(graph, scope, model).schedule.loops.remove(0);
-        let costly = row_loop.body.iter().filter_map(|term| match term.op() {
-            Op::Unary(op, _) if op.is_costly() => Some(op),
-            _ => None,
-        });
-        let mut columns: Vec<String> = row_loop.columns.iter().map(ToString::to_string).collect();
+    let work = lowered(&text, |graph, _, model| {
+        let on_rows = |axis| matches!(graph.axis(axis), Axis::Rows(_));
+        let (mut columns, mut costly) = (Vec::new(), Vec::new());
+        for step in crate::compile(model).1.steps {
+            let Step::Loop(pass) = step else { continue };
+            if pass.axes.iter().any(on_rows) {
+                assert!(columns.is_empty() && costly.is_empty(), "the rows are passed over twice");
+                columns.extend(pass.columns.iter().map(ToString::to_string));
+                costly.extend(pass.body.iter().filter_map(|term| match term.op() {
+                    Op::Unary(op, _) if op.is_costly() => Some(op),
+                    _ => None,
+                }));
+            }
+        }
         columns.sort();
-        (columns, costly.collect())
+        (columns, costly)
     });
     work.expect("the model is well formed")
 }
@@ -67,6 +75,26 @@ fn a_common_rate_or_probability_needs_no_loop() {
     assert_eq!(row_work("y: Vec<u32>", "y ~ Poisson(s);"), (vec![], vec![]));
     assert_eq!(row_work("y: Vec<bool>", "y ~ Bernoulli(inv_logit(a));"), (vec![], vec![]));
     assert_eq!(row_work("y: Vec<f64>", "y ~ Exponential(s);"), (vec![], vec![]));
+    assert_eq!(
+        row_work("y: Vec<u32>", "y ~ ZeroInflated(inv_logit(a), Poisson(s));"),
+        (vec![], vec![])
+    );
+}
+
+#[test]
+fn a_function_of_a_group_is_taken_once_for_each_group() {
+    let (columns, costly) = row_work(
+        "y: Vec<f64>, g: Vec<u32>",
+        "y ~ Normal(m[g], exp(v[g])); (m[g], v[g]) ~ Normal(a, s);",
+    );
+    assert_eq!((columns, costly), (vec!["y".into()], vec![]));
+}
+
+#[test]
+fn lags_of_data_are_columns() {
+    let (columns, costly) =
+        row_work("y: Vec<f64>", "for t in 1.. { y[t] ~ Normal(b * y[t - 1], s); }");
+    assert_eq!((columns.len(), costly), (3, vec![]));
 }
 
 #[test]
@@ -75,7 +103,7 @@ fn columns_share_an_axis_only_if_they_meet() {
         let text = format!(
             "struct M {{ x: Vec<f64>, y: Vec<f64>, z: Vec<f64> }} m ~ Normal(0, 1); {statements}"
         );
-        lowered(&text, |_, scope, _| scope.axis_count)
+        lowered(&text, |graph, _, _| graph.axes.borrow().len())
     };
     assert_eq!(axes("(x, y, z) ~ Normal(m, 1);"), Some(3));
     assert_eq!(axes("x ~ Normal(m, 1); y ~ Normal(z, 1);"), Some(2));

@@ -9,7 +9,7 @@ use crate::fit::{Convergence, Fit, Posterior, Ranker};
 pub const INTERVAL_MASS: f64 = 0.89;
 
 /// Each unknown's posterior and how far to trust it. It prints as a table, then any trouble in
-/// words. The table shows the first 20 missing cells of a column; `{:#}` shows them all.
+/// words. The table shows the first 20 elements of a variable; `{:#}` shows them all.
 ///
 /// ```
 #[doc = crate::doc_model!()]
@@ -40,6 +40,8 @@ pub struct Summary {
 pub struct SummaryRow {
     /// As in files: `sigma`, or `x[3]` for the missing cell in row 3.
     pub name: String,
+    /// The `#[label]` of its row, if it has one.
+    pub label: Option<String>,
     /// The posterior mean.
     pub mean: f64,
     /// The posterior standard deviation.
@@ -77,6 +79,7 @@ impl Posterior {
             let (mean, sd, interval) = (draws.mean(), draws.sd(), draws.interval(INTERVAL_MASS));
             SummaryRow {
                 name: name.clone(),
+                label: self.row_name(index).cloned(),
                 mean,
                 sd,
                 interval,

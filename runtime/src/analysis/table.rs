@@ -38,7 +38,10 @@ fn cells(row: &SummaryRow) -> [String; HEADER.len()] {
     let spread = row.sd.min(row.interval.1 - row.interval.0);
     let figure = |value| to_resolution(value, spread);
     [
-        row.name.clone(),
+        row.label
+            .as_ref()
+            .map_or(row.name.clone(), |label| format!("{} {label}", row.name))
+            .replace(char::is_control, " "),
         figure(row.mean),
         figure(row.sd),
         figure(row.interval.0),

@@ -3,14 +3,21 @@
 //! Inside the runtime every cell is an `f64`. NaN is refused as a value, so it can mean missing.
 
 pub mod csv;
+mod matrix;
+
+use std::collections::HashMap;
 
 use crate::{Error, Result};
 
-/// How a column is read.
-pub struct Column {
+pub use matrix::Matrix;
+
+/// How one column of a file is read.
+pub struct Request {
     pub header: &'static str,
     pub element: Element,
     pub incomplete: bool,
+    /// The text that means true, in a column of two codes.
+    pub true_if: Option<&'static str>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -18,17 +25,65 @@ pub enum Element {
     Real,
     Count,
     Flag,
+    Text,
+}
+
+/// A field's contents. A constant is one number.
+pub enum Cells {
+    Numbers(Vec<f64>),
+    /// The distinct labels in the order met, and which of them each row has.
+    Text {
+        labels: Vec<String>,
+        codes: Vec<f64>,
+    },
+    Matrix {
+        rows: usize,
+        columns: usize,
+        by_column: Vec<f64>,
+    },
+}
+
+impl Cells {
+    pub fn rows(&self) -> usize {
+        match self {
+            Self::Numbers(cells) | Self::Text { codes: cells, .. } => cells.len(),
+            Self::Matrix { rows, .. } => *rows,
+        }
+    }
+
+    pub fn into_numbers(self) -> Vec<f64> {
+        let (Self::Numbers(numbers)
+        | Self::Text { codes: numbers, .. }
+        | Self::Matrix { by_column: numbers, .. }) = self;
+        numbers
+    }
+}
+
+/// Numbers labels in the order that it meets them.
+#[derive(Default)]
+pub struct Interner {
+    pub labels: Vec<String>,
+    codes: HashMap<String, f64>,
+}
+
+impl Interner {
+    pub fn code(&mut self, label: &str) -> f64 {
+        self.codes.get(label).copied().unwrap_or_else(|| {
+            self.labels.push(label.into());
+            *self.codes.entry(label.into()).or_insert(self.labels.len() as f64 - 1.0)
+        })
+    }
 }
 
 pub const HOW_TO_SAY_MISSING: &str = "a column with missing cells is a `Vec<Option<f64>>`";
 
-/// A column or a constant.
+/// A column, a matrix or a constant.
 pub trait FieldValue {
     /// The cells, or an error that names the first one that is not finite.
-    fn to_numbers(&self, name: &str) -> Result<Vec<f64>>;
+    fn to_cells(&self, name: &str) -> Result<Cells>;
 
-    /// Takes numbers that are valid for the field's type.
-    fn set_numbers(&mut self, numbers: Vec<f64>);
+    /// Takes a column from a file, whose cells are valid for the field's type.
+    fn add_column(&mut self, _cells: Cells) {}
 }
 
 pub trait Cell: Copy {
@@ -70,25 +125,35 @@ fn finite(cell: impl Cell, name: &str, row: Option<usize>) -> Result<f64> {
 }
 
 impl<C: Cell> FieldValue for C {
-    fn to_numbers(&self, name: &str) -> Result<Vec<f64>> {
-        Ok(vec![finite(*self, name, None)?])
-    }
-
-    fn set_numbers(&mut self, numbers: Vec<f64>) {
-        *self = C::from_number(numbers[0]);
+    fn to_cells(&self, name: &str) -> Result<Cells> {
+        Ok(Cells::Numbers(vec![finite(*self, name, None)?]))
     }
 }
 
 impl<C: Cell> FieldValue for Vec<C> {
-    fn to_numbers(&self, name: &str) -> Result<Vec<f64>> {
+    fn to_cells(&self, name: &str) -> Result<Cells> {
         let mut numbers = Vec::with_capacity(self.len());
         for (row, &cell) in self.iter().enumerate() {
             numbers.push(finite(cell, name, Some(row))?);
         }
-        Ok(numbers)
+        Ok(Cells::Numbers(numbers))
     }
 
-    fn set_numbers(&mut self, numbers: Vec<f64>) {
-        *self = numbers.into_iter().map(C::from_number).collect();
+    fn add_column(&mut self, cells: Cells) {
+        *self = cells.into_numbers().into_iter().map(C::from_number).collect();
+    }
+}
+
+impl FieldValue for Vec<String> {
+    fn to_cells(&self, _: &str) -> Result<Cells> {
+        let mut interner = Interner::default();
+        let codes = self.iter().map(|label| interner.code(label)).collect();
+        Ok(Cells::Text { labels: interner.labels, codes })
+    }
+
+    fn add_column(&mut self, cells: Cells) {
+        if let Cells::Text { labels, codes } = cells {
+            *self = codes.into_iter().map(|code| labels[code as usize].clone()).collect();
+        }
     }
 }

@@ -4,16 +4,15 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use super::requirements::check_data;
-use super::{Coordinates, Dataset, LogDensity, Plan};
+use super::{Coordinates, Dataset, Evaluator, LogDensity, Plan};
 use crate::Result;
-use crate::math::{self, InstructionSet};
+use crate::math::{self, Aligned, InstructionSet};
 
 /// A model's log density on its data, for benchmarks or for another sampler.
 ///
 /// Its coordinates are unconstrained, and the density includes their Jacobians and every
-/// constant. A coordinate that is not the unknown's own value is named `free(name)`: for a
-/// positive unknown that is its logarithm, and for a parameter that no data depend on it is on
-/// the scale of the standard member of its distribution's family.
+/// constant. A coordinate that is not the unknown's own value is named `free(name)`; for a positive
+/// unknown it is the logarithm. `docs/sampling.md` lists the others.
 ///
 /// ```
 #[doc = crate::doc_model!()]
@@ -28,17 +27,19 @@ pub struct ModelDensity {
     pub(crate) dataset: Arc<Dataset>,
     pub(crate) coordinates: Arc<Coordinates>,
     plan: Arc<Plan>,
+    buffers: Aligned,
     names: Arc<OnceLock<Vec<String>>>,
 }
 
 impl ModelDensity {
     pub(crate) fn new(dataset: Dataset, instruction_set: InstructionSet) -> Result<Self> {
         check_data(&dataset)?;
-        let (plan, coordinates) = Plan::new(&dataset, instruction_set);
+        let (plan, coordinates, buffers) = Plan::new(&dataset, instruction_set);
         Ok(Self {
             dataset: dataset.into(),
             coordinates: coordinates.into(),
             plan: plan.into(),
+            buffers,
             names: Arc::default(),
         })
     }
@@ -46,7 +47,9 @@ impl ModelDensity {
     fn names(&self) -> Vec<String> {
         let spec = self.dataset.spec;
         let mut names = vec![String::new(); self.dimension()];
-        self.coordinates.names(spec).for_each(|(name, coordinate)| names[coordinate] = name);
+        for (variable, element, coordinate) in self.coordinates.listed(&self.dataset) {
+            names[coordinate] = self.dataset.element_name(variable, element);
+        }
         for unknown in spec.unknowns.iter().filter(|unknown| !spec.is_unconstrained(unknown)) {
             for &(_, coordinate) in self.coordinates.of(unknown.variable) {
                 names[coordinate] = format!("free({})", names[coordinate]);
@@ -63,7 +66,7 @@ impl LogDensity for ModelDensity {
 
     #[inline]
     fn log_density(&mut self, position: &[f64], gradient: &mut [f64]) -> f64 {
-        (self.dataset.spec.density)(&self.plan, position, gradient)
+        (self.dataset.spec.density)(&self.plan, &mut self.buffers, position, gradient)
     }
 
     fn name(&self, coordinate: usize) -> String {
@@ -71,19 +74,16 @@ impl LogDensity for ModelDensity {
     }
 
     fn locals(&self) -> usize {
-        self.plan.cells
+        self.plan.locals
     }
 
     /// Missing cells start within an sd of their column's mean, whatever its units.
     fn start(&self, position: &mut [f64]) {
         let spec = self.dataset.spec;
         for unknown in spec.unknowns {
-            let Some((node, axis)) =
-                unknown.free_if_observed.zip(spec.variables[unknown.variable].axis)
-            else {
-                continue;
-            };
-            let mut observed = self.dataset.observed(axis, node);
+            let Some(node) = unknown.free_if_observed else { continue };
+            let mut observed = Evaluator::new(&self.dataset, None)
+                .all(node, spec.variables[unknown.variable].space);
             observed.retain(|value| value.is_finite());
             let (mean, sd) = (math::mean(&observed), math::sd(&observed));
             if sd > 0.0 {

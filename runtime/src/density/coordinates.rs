@@ -1,10 +1,11 @@
-//! Where each unknown lies in a position: the missing cells first, then the parameters.
+//! Where each unknown lies in a position: arrays first, then scalars.
 
+use super::Dataset;
 use super::spec::{Spec, VariableId};
 
 pub struct Coordinates {
-    /// For each variable, its unknowns' rows and coordinates, by row. A parameter has no row.
-    by_variable: Vec<Vec<(Option<usize>, usize)>>,
+    /// For each variable, its unknown elements and their coordinates, by element.
+    by_variable: Vec<Vec<(usize, usize)>>,
     len: usize,
 }
 
@@ -13,10 +14,10 @@ impl Coordinates {
         Self { by_variable: vec![Vec::new(); spec.variables.len()], len: 0 }
     }
 
-    /// Gives the next coordinates to a variable's unknowns, in the order given.
-    pub fn assign(&mut self, variable: VariableId, rows: impl Iterator<Item = Option<usize>>) {
+    /// Gives the next coordinates to these elements, in the order given.
+    pub fn assign(&mut self, variable: VariableId, elements: &[usize]) {
         let unknowns = &mut self.by_variable[variable];
-        unknowns.extend(rows.zip(self.len..));
+        unknowns.extend(elements.iter().copied().zip(self.len..));
         unknowns.sort();
         self.len += unknowns.len();
     }
@@ -25,33 +26,36 @@ impl Coordinates {
         self.len
     }
 
-    pub fn of(&self, variable: VariableId) -> &[(Option<usize>, usize)] {
+    pub fn of(&self, variable: VariableId) -> &[(usize, usize)] {
         &self.by_variable[variable]
     }
 
-    /// `None` if that cell is observed. A parameter is the same in every row.
-    pub fn find(&self, variable: VariableId, row: Option<usize>) -> Option<usize> {
-        match self.of(variable) {
-            [(None, coordinate)] => Some(*coordinate),
-            cells => cells.binary_search_by_key(&row, |cell| cell.0).ok().map(|at| cells[at].1),
-        }
-    }
-
-    /// Every unknown's variable, row and coordinate, as tables list them: parameters, then cells.
-    pub fn iter(&self) -> impl Iterator<Item = (VariableId, Option<usize>, usize)> {
-        let all = self.by_variable.iter().enumerate().flat_map(|(variable, unknowns)| {
-            unknowns.iter().map(move |&(row, coordinate)| (variable, row, coordinate))
+    /// `None` if that element is observed or fixed.
+    pub fn find(&self, variable: VariableId, element: usize) -> Option<usize> {
+        let unknowns = self.of(variable);
+        let without_gaps = unknowns.get(element).filter(|unknown| unknown.0 == element);
+        let found = without_gaps.or_else(|| {
+            unknowns.get(unknowns.binary_search_by_key(&element, |unknown| unknown.0).ok()?)
         });
-        all.clone()
-            .filter(|unknown| unknown.1.is_none())
-            .chain(all.filter(|unknown| unknown.1.is_some()))
+        found.map(|unknown| unknown.1)
     }
 
-    /// Every unknown's name and coordinate, in the order of [`Self::iter`].
-    pub fn names(&self, spec: &Spec) -> impl Iterator<Item = (String, usize)> {
-        self.iter().map(|(variable, row, coordinate)| {
-            let name = spec.variables[variable].name;
-            (row.map_or_else(|| name.to_owned(), |row| format!("{name}[{row}]")), coordinate)
-        })
+    /// Every unknown's variable, element and coordinate, as tables list them: parameters and then
+    /// missing cells, each in the order of its indices.
+    pub fn listed(&self, dataset: &Dataset) -> Vec<(VariableId, usize, usize)> {
+        let variables = dataset.spec.variables.iter().enumerate();
+        let (cells, parameters): (Vec<_>, Vec<_>) =
+            variables.partition(|(_, variable)| variable.column().is_some());
+        let mut listed = Vec::with_capacity(self.len);
+        for (id, variable) in parameters.into_iter().chain(cells) {
+            let mut own = self.of(id).to_vec();
+            if !variable.axes.is_sorted() {
+                own.sort_by_cached_key(|&(element, _)| {
+                    dataset.indices(variable.space, variable.axes, element)
+                });
+            }
+            listed.extend(own.into_iter().map(|(element, coordinate)| (id, element, coordinate)));
+        }
+        listed
     }
 }

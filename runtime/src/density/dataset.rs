@@ -1,122 +1,200 @@
-//! A model's data in the user's row order, with every scalar that follows from the data alone.
+//! A model's data in the user's row order, with all that follows from the data alone and is small.
 
-use std::ops::Range;
-
-use super::spec::{AxisId, Kind, Leaf, Node, NodeId, Reduction, Spec, VariableId};
-use super::{BATCH, Sweep};
-use crate::data::FieldValue;
+use super::labels::{self, Labels};
+use super::spec::{Axis, AxisId, Op, SpaceId, Spec, VariableId};
+use super::{Evaluator, Kept};
+use crate::data::{Cells, FieldValue};
+use crate::error::shown;
+use crate::math::Shape;
 use crate::{Error, Result};
 
-#[derive(Clone)]
+/// Offsets are kept in 32 bits.
+const MAX_ELEMENTS: f64 = 2e9;
+
 pub struct Dataset {
     pub spec: &'static Spec,
-    /// For each variable: a column, one number for a constant, and otherwise nothing.
+    /// For each variable, its numbers in the order of its space. Only fields have any.
     pub cells: Vec<Vec<f64>>,
+    /// Likewise, the index of each cell's label.
+    pub codes: Vec<Vec<f64>>,
+    pub labels: Labels,
     /// For each axis.
     pub lengths: Vec<usize>,
-    /// For each node.
-    pub constants: Vec<Option<f64>>,
-}
-
-/// `0..len` in pieces that a sweep can take.
-pub fn batches(len: usize) -> impl Iterator<Item = Range<usize>> {
-    (0..len).step_by(BATCH).map(move |start| start..len.min(start + BATCH))
+    pub kept: Kept,
 }
 
 impl Dataset {
     pub fn new(spec: &'static Spec, fields: &[&dyn FieldValue]) -> Result<Self> {
-        let numbers = fields
+        let fields = fields
             .iter()
             .zip(spec.variables)
-            .map(|(field, variable)| field.to_numbers(variable.name));
-        let mut cells = numbers.collect::<Result<Vec<_>>>()?;
+            .map(|(field, variable)| field.to_cells(variable.name));
+        let fields = fields.collect::<Result<Vec<_>>>()?;
+        check_shapes(spec, &fields)?;
+        let (labels, codes) = labels::assign(spec, &fields)?;
+        let length = |axis: &Axis| match (*axis, &fields[..]) {
+            (Axis::Rows(column), _) => fields[column].rows(),
+            (Axis::Labels(column), _) => labels.of(column).len(),
+            (Axis::Steps(column), _) => labels.of(column).len().saturating_sub(1),
+            (Axis::Columns(matrix), _) if let Cells::Matrix { columns, .. } = fields[matrix] => {
+                columns
+            }
+            (Axis::Columns(_), _) => 0,
+            (Axis::Range { len, .. }, _) => len,
+            (Axis::Terms(terms), _) => terms.len(),
+        };
+        let lengths = spec.axes.iter().map(length).collect();
+        let mut cells: Vec<_> = fields.into_iter().map(Cells::into_numbers).collect();
         cells.resize(spec.variables.len(), Vec::new());
-        let lengths =
-            (0..spec.axes.len()).map(|axis| length(spec, &cells, axis)).collect::<Result<_>>()?;
 
-        let mut dataset = Self { spec, cells, lengths, constants: vec![None; spec.nodes.len()] };
-        for id in 0..spec.nodes.len() {
-            dataset.constants[id] = dataset.constant(id);
+        let mut dataset = Self { spec, cells, codes, labels, lengths, kept: Kept::new() };
+        dataset.check_sizes()?;
+        for (id, column) in spec.columns() {
+            if let Some(group) = column.group {
+                dataset.keep_one_for_each(group, id)?;
+            } else if let [rows, columns] = *spec.variables[id].axes
+                && rows < columns
+            {
+                let (cells, [rows, columns]) =
+                    (&dataset.cells[id], [rows, columns].map(|axis| dataset.lengths[axis]));
+                dataset.cells[id] = (0..rows * columns)
+                    .map(|at| cells[at % columns * rows + at / columns])
+                    .collect();
+            }
         }
+        dataset.compute_kept()?;
         Ok(dataset)
     }
 
-    pub fn sweep(&self, targets: &[NodeId]) -> Sweep {
-        Sweep::new(self.spec, &self.constants, targets, BATCH)
+    pub fn size(&self, space: SpaceId) -> usize {
+        self.spec.spaces[space].iter().map(|&axis| self.lengths[axis]).product()
     }
 
-    /// Evaluates a sweep on some rows. A scalar is the same in all of them.
-    pub fn run(&self, sweep: &mut Sweep, rows: impl ExactSizeIterator<Item = usize> + Clone) {
-        sweep.run(rows.len(), |variable: VariableId, out| {
-            let cells = &self.cells[variable];
-            match self.spec.variables[variable].axis {
-                Some(_) => {
-                    out.iter_mut().zip(rows.clone()).for_each(|(out, row)| *out = cells[row])
-                }
-                None => out.fill(cells.first().copied().unwrap_or(f64::NAN)),
-            }
-        });
-    }
-
-    /// A node's values on the rows where every cell that it reads is observed.
-    pub fn observed(&self, axis: AxisId, id: NodeId) -> Vec<f64> {
-        let (mut sweep, mut observed) = (self.sweep(&[id]), Vec::new());
-        for rows in batches(self.lengths[axis]) {
-            self.run(&mut sweep, rows);
-            let values = sweep.values(id).iter().enumerate();
-            observed
-                .extend(values.filter(|&(at, _)| sweep.is_complete(at)).map(|(_, value)| value));
+    /// How the vectors along an axis lie among the elements of a space.
+    pub fn shape(&self, space: SpaceId, axis: AxisId) -> Shape {
+        let faster = self.spec.spaces[space].iter().filter(|&&other| other > axis);
+        Shape {
+            size: self.lengths[axis],
+            stride: faster.map(|&other| self.lengths[other]).product(),
         }
-        observed
     }
 
-    fn constant(&self, id: NodeId) -> Option<f64> {
-        Some(match self.spec.nodes[id] {
-            Node::Number(value) => value,
-            Node::Leaf(Leaf::Value, variable)
-                if matches!(self.spec.variables[variable].kind, Kind::Constant) =>
-            {
-                self.cells[variable][0]
-            }
-            Node::Leaf(..) => return None,
-            Node::Reduce(Reduction::Sum, axis, row) => {
-                let mut sweep = self.sweep(&[row]);
-                let subtotal = |rows| {
-                    self.run(&mut sweep, rows);
-                    sweep.values(row).iter().sum::<f64>()
+    /// Where an element of a space lies along each of `axes`, counting from 0.
+    pub fn indices(&self, space: SpaceId, axes: &[AxisId], element: usize) -> Vec<usize> {
+        axes.iter()
+            .map(|&axis| self.shape(space, axis))
+            .map(|Shape { size, stride }| element / stride % size)
+            .collect()
+    }
+
+    /// The indices of elements along an axis, as formulas count them.
+    pub fn positions(&self, space: SpaceId, axis: AxisId, elements: &[usize]) -> Vec<f64> {
+        let Shape { size, stride } = self.shape(space, axis);
+        let start = if let Axis::Range { start, .. } = self.spec.axes[axis] { start } else { 0 };
+        let is_only_axis = self.spec.spaces[space].len() == 1;
+        elements
+            .iter()
+            .map(|&element| {
+                (start + if is_only_axis { element } else { element / stride % size }) as f64
+            })
+            .collect()
+    }
+
+    fn check_sizes(&self) -> Result<()> {
+        let elements =
+            |axes: &&[AxisId]| axes.iter().map(|&axis| self.lengths[axis] as f64).product::<f64>();
+        match self.spec.spaces.iter().map(elements).find(|&elements| elements > MAX_ELEMENTS) {
+            Some(elements) => Err(Error::data(
+                &[],
+                None,
+                format!(
+                    "the model needs an array of {elements:e} numbers, and the most is {MAX_ELEMENTS:e}"
+                ),
+            )),
+            None => Ok(()),
+        }
+    }
+
+    /// Shrinks a `#[per]` column to one cell for each group. An observed repeat fills a gap.
+    fn keep_one_for_each(&mut self, group: VariableId, id: VariableId) -> Result<()> {
+        let (variable, groups) = (&self.spec.variables[id], self.spec.variables[group].name);
+        let (axis, cells) = (variable.axes[0], &self.cells[id]);
+        let column = variable.column().expect("only a column has groups");
+        let mut first_rows: Vec<Option<usize>> = vec![None; self.lengths[axis]];
+        for (row, &code) in
+            self.codes[group].iter().enumerate().filter(|&(row, _)| !cells[row].is_nan())
+        {
+            let first = *first_rows[code as usize].get_or_insert(row);
+            if cells[first] != cells[row] {
+                let text = |row: usize| match column.labels.zip(self.codes[id].get(row)) {
+                    Some((labels, &code)) => self.labels.of(labels)[code as usize].clone(),
+                    None => shown(cells[row]),
                 };
-                batches(self.lengths[axis]).map(subtotal).sum()
+                let problem = format!(
+                    "it must have one value for each `{groups}`, but group {} has {} in row {first} and {} in row {row}",
+                    self.name(axis, code as usize),
+                    text(first),
+                    text(row),
+                );
+                return Err(Error::data(&[variable.name], Some(row), problem));
             }
-            Node::Reduce(Reduction::ObservedMean, axis, row) => {
-                crate::math::mean(&self.observed(axis, row))
+        }
+        if let Some(empty) =
+            first_rows.iter().position(Option::is_none).filter(|_| !column.incomplete)
+        {
+            let problem =
+                format!("no row gives its value for `{groups}` {}", self.name(axis, empty));
+            return Err(Error::data(&[variable.name], None, problem));
+        }
+        for all in
+            [&mut self.cells[id], &mut self.codes[id]].into_iter().filter(|all| !all.is_empty())
+        {
+            *all = first_rows.iter().map(|first| first.map_or(f64::NAN, |row| all[row])).collect();
+        }
+        self.cells[id].resize(first_rows.len(), f64::NAN);
+        Ok(())
+    }
+
+    fn compute_kept(&mut self) -> Result<()> {
+        for (id, node) in self.spec.nodes.iter().enumerate().filter(|(_, node)| !node.moves) {
+            if let Op::Label(axis, text) = node.op
+                && self.find(axis, text).is_none()
+            {
+                return Err(self.no_such_label(axis, text));
             }
-            Node::Reduce(Reduction::ObservedSd, axis, row) => {
-                crate::math::sd(&self.observed(axis, row))
+            if self.spec.is_scalar(node.space)
+                || matches!(node.op, Op::Scatter(_) | Op::Routine(..) | Op::Scan(_))
+            {
+                let values = Evaluator::new(self, None).whole(id);
+                self.kept.insert(id, values);
             }
-            node if node.operands().all(|operand| self.constants[operand].is_some()) => {
-                let mut sweep = Sweep::new(self.spec, &self.constants, &[id], 1);
-                self.run(&mut sweep, 0..1);
-                sweep.values(id)[0]
-            }
-            _ => return None,
-        })
+        }
+        Ok(())
     }
 }
 
-fn length(spec: &Spec, cells: &[Vec<f64>], axis: AxisId) -> Result<usize> {
-    let on_axis = spec
-        .variables
-        .iter()
-        .zip(cells)
-        .filter(|(v, _)| v.column().is_some() && v.axis == Some(axis));
-    let mut lengths = on_axis.map(|(variable, cells)| (variable.name, cells.len()));
-    let (first, length) = lengths.next().expect("Lacuna's bug: an axis has no column");
-    let Some((other, its_length)) = lengths.find(|&(_, other)| other != length) else {
-        return Ok(length);
-    };
-    let problem = format!(
-        "`{first}` has {length} cell(s) and `{other}` has {its_length}, but the model uses them \
-         together, row by row, so they need one length"
-    );
-    Err(Error::data(&[first, other], None, problem))
+fn check_shapes(spec: &Spec, fields: &[Cells]) -> Result<()> {
+    for (id, column) in spec.columns() {
+        let ([first, other], [length, its_length]) = (
+            [column.rows, id].map(|id| spec.variables[id].name),
+            [column.rows, id].map(|id| fields[id].rows()),
+        );
+        if length != its_length {
+            let problem = format!(
+                "`{first}` has {length} cell(s) and `{other}` has {its_length}, but the model uses them \
+                 together, row by row, so they need one length"
+            );
+            return Err(Error::data(&[first, other], None, problem));
+        }
+        if let Cells::Matrix { rows: 1.., columns, .. } = fields[id]
+            && ![0, columns].contains(&column.headers.len())
+        {
+            let problem = format!(
+                "it has {columns} column(s), but its `#[columns]` names {}",
+                column.headers.len()
+            );
+            return Err(Error::data(&[other], None, problem));
+        }
+    }
+    Ok(())
 }

@@ -3,6 +3,10 @@
 mod bound;
 mod coordinates;
 mod dataset;
+mod evaluate;
+mod labels;
+mod layout;
+mod operations;
 #[doc(hidden)]
 mod plan;
 mod requirements;
@@ -10,16 +14,14 @@ mod requirements;
 mod row_loop;
 #[doc(hidden)]
 pub mod spec;
-mod sweep;
 
 pub use bound::ModelDensity;
 pub use coordinates::Coordinates;
-pub use dataset::{Dataset, batches};
+pub use dataset::Dataset;
+pub use evaluate::{Evaluator, Kept, Unknowns};
 pub use plan::Plan;
 pub use requirements::explain_failure;
 pub use row_loop::{Block, LoopBody, compound};
-use sweep::BATCH;
-pub use sweep::Sweep;
 
 /// A distribution on all of real space, known up to a constant, that [`Nuts`](crate::Nuts) can
 /// sample. Each chain works on its own clone, so keep large data behind a reference or an `Arc`.
@@ -59,7 +61,7 @@ pub trait LogDensity: Clone + Send {
     }
 
     /// How many of the first coordinates are local, as imputed cells are: each touches little of
-    /// the data. When there are many, [`Metric::Auto`](crate::Metric::Auto) learns only their scales.
+    /// the data. [`Metric::Auto`](crate::Metric::Auto) learns only their scales.
     fn locals(&self) -> usize {
         0
     }

@@ -1,49 +1,107 @@
-//! Lays the data out for the generated density: rows sorted by their pattern of gaps, and all that
-//! a block of rows needs side by side in memory.
+//! All that binding prepares for the generated density, and the steps of it that are not loops.
 
-use super::dataset::batches;
-use super::spec::{AxisId, Kind};
-use super::{Coordinates, Dataset};
-use crate::math::{Aligned, InstructionSet, aligned_zeros};
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::layout::{self, Layout};
+use super::spec::{SpaceId, Step};
+use super::{Coordinates, Dataset, Evaluator};
+use crate::math::{Aligned, InstructionSet, MAX_LANES, Routine, RoutineCall, Shape, aligned_zeros};
+
+/// Arrays of parameters join the scalars under the dense metric, smallest first, while that stays
+/// cheap beside a gradient: up to twice the square root of the data's size, within these limits.
+/// Missing cells join only if that leaves no more than the first.
+const GLOBALS: Range<usize> = 48..256;
 
 pub struct Plan {
     pub(super) instruction_set: InstructionSet,
-    pub(super) axes: Vec<RowLayout>,
-    /// How many coordinates are missing cells.
-    pub(super) cells: usize,
+    /// Where each buffer begins among them all.
+    pub(super) starts: Vec<usize>,
+    /// How many of the first coordinates are local.
+    pub(super) locals: usize,
+    steps: Vec<Prepared>,
+    sums: Range<usize>,
+    first_scalar: usize,
     constants: Vec<f64>,
 }
 
-/// Rows in blocks of one vector each. The last block's spare lanes hold zeros.
-pub struct RowLayout {
-    pub rows: usize,
-    /// For each block, a vector of each staged column.
-    pub columns: Aligned,
-    /// For each block and incomplete column, a bit for each lane whose cell is missing. The
-    /// patterns are data, so one loop serves any number of them.
-    pub gaps: Vec<u8>,
-    /// For each incomplete column, its first missing cell's coordinate. The others follow it.
-    pub first_cells: Vec<usize>,
+enum Prepared {
+    Nothing,
+    Element(usize),
+    Whole { routine: Option<(Routine, Shape)>, operands: Vec<Range<usize>>, result: Range<usize> },
+    Loop(Layout),
 }
 
 impl Plan {
-    pub(super) fn new(dataset: &Dataset, instruction_set: InstructionSet) -> (Self, Coordinates) {
-        let spec = dataset.spec;
-        let mut coordinates = Coordinates::new(spec);
-        let lanes = instruction_set.lanes();
-        let axes = (0..spec.axes.len())
-            .map(|axis| RowLayout::new(dataset, axis, lanes, &mut coordinates))
-            .collect();
-        let cells = coordinates.len();
-        for (id, variable) in spec.variables.iter().enumerate() {
-            if matches!(variable.kind, Kind::Parameter) {
-                coordinates.assign(id, [None].into_iter());
-            }
+    /// Also gives the buffers as each chain starts with them.
+    pub(super) fn new(
+        dataset: &Dataset,
+        instruction_set: InstructionSet,
+    ) -> (Self, Coordinates, Aligned) {
+        let (spec, mut evaluator) = (dataset.spec, Evaluator::new(dataset, None));
+        let mut orders: HashMap<SpaceId, Vec<usize>> = HashMap::new();
+        let loops = spec
+            .steps
+            .iter()
+            .filter_map(|step| if let Step::Loop(pass) = step { Some(pass.space) } else { None });
+        for space in
+            loops.chain(spec.unknowns.iter().map(|unknown| spec.variables[unknown.variable].space))
+        {
+            orders.entry(space).or_insert_with(|| layout::order(dataset, space));
         }
-        let constant =
-            |&id: &usize| dataset.constants[id].expect("Lacuna's bug: a constant is not data");
-        let constants = spec.constants.iter().map(constant).collect();
-        (Self { instruction_set, axes, cells, constants }, coordinates)
+        let Numbering { coordinates, first_cells, locals, first_scalar } =
+            Numbering::new(dataset, &orders);
+
+        let (mut starts, mut end, mut sums) = (vec![0; spec.buffers.len()], 0, 0..0);
+        for is_sum in [true, false] {
+            for (start, buffer) in
+                starts.iter_mut().zip(spec.buffers).filter(|(_, buffer)| buffer.is_sum == is_sum)
+            {
+                (*start, end) =
+                    (end, end + dataset.size(buffer.space).max(1).next_multiple_of(MAX_LANES));
+            }
+            sums.end = if is_sum { end } else { sums.end };
+        }
+        let range = |buffer: usize| {
+            starts[buffer]..starts[buffer] + dataset.size(spec.buffers[buffer].space)
+        };
+        let mut buffers = aligned_zeros(end);
+        for (at, buffer) in spec.buffers.iter().enumerate() {
+            buffer.data.into_iter().for_each(|id| {
+                buffers[range(at)].copy_from_slice(&evaluator.all(id, buffer.space))
+            });
+        }
+
+        let prepare = |step: &Step| match *step {
+            Step::Scalar => Prepared::Nothing,
+            Step::Element { buffer, offset } => Prepared::Element(
+                starts[buffer]
+                    + evaluator.offsets(offset, &[0], range(buffer).len())[0].unwrap_or(0),
+            ),
+            Step::Whole { routine, operands, result } => Prepared::Whole {
+                routine: routine.map(|(routine, axis)| {
+                    (routine, dataset.shape(spec.buffers[operands[operands.len() - 1]].space, axis))
+                }),
+                operands: operands.iter().copied().map(range).collect(),
+                result: range(result),
+            },
+            Step::Loop(ref pass) => Prepared::Loop(Layout::new(
+                dataset,
+                pass,
+                &orders[&pass.space],
+                instruction_set.lanes(),
+                &first_cells,
+            )),
+        };
+        let (steps, constants) = (
+            spec.steps.iter().map(prepare).collect(),
+            spec.constants.iter().map(|id| dataset.kept[id][0]).collect(),
+        );
+        (
+            Self { instruction_set, starts, locals, steps, sums, first_scalar, constants },
+            coordinates,
+            buffers,
+        )
     }
 
     #[inline]
@@ -53,57 +111,153 @@ impl Plan {
 
     #[inline]
     pub fn parameters<const N: usize>(&self, position: &[f64]) -> [f64; N] {
-        *position[self.cells..].first_chunk().expect("a position has every coordinate")
+        *position[self.first_scalar..].first_chunk().expect("a position has every coordinate")
     }
 
     #[inline]
     pub fn set_derivatives<const N: usize>(&self, gradient: &mut [f64], of_parameters: [f64; N]) {
-        gradient[self.cells..].copy_from_slice(&of_parameters);
+        gradient[self.first_scalar..].copy_from_slice(&of_parameters);
+    }
+
+    #[inline]
+    pub fn clear_sums(&self, buffers: &mut [f64]) {
+        buffers[self.sums.clone()].fill(0.0);
+    }
+
+    /// Where among the buffers a step reads or adds to.
+    #[inline]
+    pub fn element(&self, step: usize) -> usize {
+        let Prepared::Element(at) = self.steps[step] else {
+            unreachable!("the plan is made for this density")
+        };
+        at
+    }
+
+    #[inline]
+    pub(super) fn layout(&self, step: usize) -> &Layout {
+        let Prepared::Loop(layout) = &self.steps[step] else {
+            unreachable!("the plan is made for this density")
+        };
+        layout
+    }
+
+    /// A step's routine, how many operands it has, a way to get each, and the place for its result.
+    #[inline]
+    fn whole<'a>(
+        &'a self,
+        step: usize,
+        buffers: &'a mut [f64],
+    ) -> (Option<(Routine, Shape)>, usize, impl Fn(usize) -> &'a [f64], &'a mut [f64]) {
+        let Prepared::Whole { routine, operands, result } = &self.steps[step] else {
+            unreachable!("the plan is made for this density")
+        };
+        let (before, rest) = buffers.split_at_mut(result.start);
+        let (out, after) = rest.split_at_mut(result.len());
+        let (before, after) = (&*before, &*after);
+        let operand = move |at: usize| match operands[at].start.checked_sub(result.end) {
+            Some(start) => &after[start..][..operands[at].len()],
+            None => &before[operands[at].clone()],
+        };
+        (*routine, operands.len(), operand, out)
+    }
+
+    pub fn run_routine(&self, step: usize, buffers: &mut [f64]) {
+        let (routine, operands, operand, result) = self.whole(step, buffers);
+        let (routine, shape) = routine.expect("the plan is made for this density");
+        self.instruction_set.run(RoutineCall {
+            routine,
+            shape,
+            operands,
+            operand: &|at| operand(at),
+            result,
+        });
+    }
+
+    /// Each element's reads are the inputs there, then the earlier results that its offsets point to.
+    #[inline]
+    pub fn run_recursion<const INPUTS: usize, const READS: usize>(
+        &self,
+        step: usize,
+        buffers: &mut [f64],
+        body: impl Fn([f64; READS]) -> f64,
+    ) {
+        let (_, _, operand, result) = self.whole(step, buffers);
+        let operands: [&[f64]; READS] = std::array::from_fn(|at| &operand(at)[..result.len()]);
+        let mut previous = 0.0;
+        for element in 0..result.len() {
+            let mut reads = operands.map(|operand| operand[element]);
+            for read in &mut reads[INPUTS..] {
+                // The last result is usually the one wanted, and is sooner had without a load.
+                *read = if *read + 1.0 == element as f64 {
+                    previous
+                } else {
+                    result[(*read as u32 as usize).min(element)]
+                };
+            }
+            previous = body(reads);
+            result[element] = previous;
+        }
     }
 }
 
-impl RowLayout {
-    fn new(dataset: &Dataset, axis: AxisId, lanes: usize, coordinates: &mut Coordinates) -> Self {
-        let (staged, incomplete) =
-            (dataset.spec.axes[axis].staged, dataset.spec.axes[axis].incomplete);
-        let order = row_order(dataset, axis);
-        let blocks = order.len().div_ceil(lanes);
+struct Numbering {
+    coordinates: Coordinates,
+    first_cells: Vec<usize>,
+    locals: usize,
+    first_scalar: usize,
+}
 
-        let mut columns = aligned_zeros(blocks * staged.len() * lanes);
-        let mut sweep = dataset.sweep(staged);
-        for batch in batches(order.len()) {
-            dataset.run(&mut sweep, order[batch.clone()].iter().copied());
-            for (column, &id) in staged.iter().enumerate() {
-                for (block, values) in (batch.start / lanes..).zip(sweep.values(id).chunks(lanes)) {
-                    columns[(block * staged.len() + column) * lanes..][..values.len()]
-                        .copy_from_slice(values);
+impl Numbering {
+    /// Missing cells first, then arrays of parameters from the largest, then scalars.
+    fn new(dataset: &Dataset, orders: &HashMap<SpaceId, Vec<usize>>) -> Self {
+        let (spec, mut evaluator) = (dataset.spec, Evaluator::new(dataset, None));
+        let elements = spec.unknowns.iter().map(|unknown| {
+            let variable = &spec.variables[unknown.variable];
+            let mask = evaluator.all(unknown.mask, variable.space);
+            (
+                unknown.variable,
+                orders[&variable.space]
+                    .iter()
+                    .copied()
+                    .filter(|&element| mask[element] != 0.0)
+                    .collect(),
+            )
+        });
+        let mut unknowns: Vec<(usize, Vec<usize>)> = elements.collect();
+        let (is_cells, is_scalar) = (
+            |id: usize| spec.variables[id].column().is_some(),
+            |id: usize| spec.variables[id].axes.is_empty(),
+        );
+        let is_curved = |id: usize| {
+            spec.unknowns.iter().any(|unknown| unknown.variable == id && unknown.is_curved)
+        };
+        unknowns.sort_by_key(|(id, elements)| {
+            (is_scalar(*id), !is_cells(*id), !is_curved(*id), std::cmp::Reverse(elements.len()))
+        });
+
+        let total: usize = unknowns.iter().map(|(_, elements)| elements.len()).sum();
+        let largest = (0..spec.spaces.len()).map(|space| dataset.size(space)).max().unwrap_or(0);
+        let most_globals = (2 * largest.isqrt()).clamp(GLOBALS.start, GLOBALS.end);
+        let mut numbering = Self {
+            coordinates: Coordinates::new(spec),
+            first_cells: vec![0; spec.variables.len()],
+            locals: 0,
+            first_scalar: 0,
+        };
+        for (id, elements) in unknowns {
+            let first = numbering.coordinates.len();
+            numbering.first_cells[id] = first;
+            numbering.coordinates.assign(id, &elements);
+            if !is_scalar(id) {
+                numbering.first_scalar = first + elements.len();
+                if is_curved(id) {
+                    // The sampler rounds down to a whole vector, which would leave some of these out.
+                    numbering.locals = numbering.first_scalar.next_multiple_of(MAX_LANES);
+                } else if total - first > most_globals || (is_cells(id) && total > GLOBALS.start) {
+                    numbering.locals = numbering.locals.max(numbering.first_scalar);
                 }
             }
         }
-
-        let mut gaps = vec![0; blocks * incomplete.len()];
-        let mut first_cells = Vec::new();
-        for (column, &variable) in incomplete.iter().enumerate() {
-            let missing =
-                order.iter().enumerate().filter(|&(_, &row)| dataset.cells[variable][row].is_nan());
-            for (at, _) in missing.clone() {
-                gaps[at / lanes * incomplete.len() + column] |= 1 << (at % lanes);
-            }
-            first_cells.push(coordinates.len());
-            coordinates.assign(variable, missing.map(|(_, &row)| Some(row)));
-        }
-        Self { rows: order.len(), columns, gaps, first_cells }
+        numbering
     }
-}
-
-/// Any order gives the same density. This one leaves few blocks partly missing.
-fn row_order(dataset: &Dataset, axis: AxisId) -> Vec<usize> {
-    let incomplete = dataset.spec.axes[axis].incomplete;
-    let mut order: Vec<usize> = (0..dataset.lengths[axis]).collect();
-    for &variable in incomplete.iter().rev() {
-        let (observed, missing): (Vec<_>, Vec<_>) =
-            order.iter().partition(|&&row| !dataset.cells[variable][row].is_nan());
-        order = [observed, missing].concat();
-    }
-    order
 }

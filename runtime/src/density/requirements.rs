@@ -1,100 +1,142 @@
 //! Checks what the model demands of its data, and says which cell fails.
 
-use super::dataset::batches;
-use super::spec::{Domain, Leaf, Node, Requirement};
-use super::{Coordinates, Dataset};
-use crate::error::shown;
+use std::collections::BTreeSet;
+
+use super::spec::{Axis, Kind, Leaf, NodeId, Op, Requirement};
+use super::{Dataset, Evaluator, Unknowns};
+use crate::error::{listed, shown};
 use crate::{Error, Result};
 
-impl Domain {
-    fn contains(self, x: f64) -> bool {
-        let inside = match self {
-            Self::Real => true,
-            Self::NonZero => x != 0.0,
-            Self::NonNegative => x >= 0.0,
-            Self::Positive => x > 0.0,
-            Self::Probability => (0.0..=1.0).contains(&x),
-            Self::OpenUnit => 0.0 < x && x < 1.0,
-        };
-        inside && x.is_finite()
-    }
-
-    fn words(self) -> &'static str {
-        match self {
-            Self::Real => "finite",
-            Self::NonZero => "finite and other than 0",
-            Self::NonNegative => "0 or more",
-            Self::Positive => "above 0",
-            Self::Probability => "from 0 to 1",
-            Self::OpenUnit => "strictly between 0 and 1",
-        }
-    }
-}
-
 pub fn check_data(dataset: &Dataset) -> Result<()> {
-    let mut on_data = dataset.spec.requirements.iter().filter(|requirement| requirement.on_data);
-    on_data.try_for_each(|requirement| check(dataset, requirement))
+    let mut checker =
+        Checker { dataset, evaluator: Evaluator::new(dataset, None), has_unknowns: false };
+    let on_data = |requirement: &&Requirement| {
+        dataset.kept.get(&requirement.needs_unknowns).is_none_or(|needs| needs[0] == 0.0)
+    };
+    dataset
+        .spec
+        .requirements
+        .iter()
+        .filter(on_data)
+        .try_for_each(|requirement| checker.check(requirement))
 }
 
-/// Why the density is not finite at these values of the unknowns, if some demand is not met there.
-pub fn explain_failure(
-    dataset: &Dataset,
-    coordinates: &Coordinates,
-    values: &[f64],
-) -> Option<Error> {
-    let mut completed = dataset.clone();
-    for (variable, row, coordinate) in coordinates.iter() {
-        match row {
-            Some(row) => completed.cells[variable][row] = values[coordinate],
-            None => completed.cells[variable] = vec![values[coordinate]],
-        }
-    }
+/// Why the density is not finite at one position, if some demand is not met there.
+pub fn explain_failure(dataset: &Dataset, position: Unknowns) -> Option<Error> {
+    let mut checker =
+        Checker { dataset, evaluator: Evaluator::new(dataset, Some(position)), has_unknowns: true };
     let mut error = dataset
         .spec
         .requirements
         .iter()
-        .find_map(|requirement| check(&completed, requirement).err())?;
+        .find_map(|requirement| checker.check(requirement).err())?;
     if let Error::Data { problem, .. } = &mut error {
         problem.push_str(" (at the last of many starting points tried, none of which worked)");
     }
     Some(error)
 }
 
-fn check(dataset: &Dataset, requirement: &Requirement) -> Result<()> {
-    let Requirement { value, applies, domain, .. } = *requirement;
-    let mut sweep = dataset.sweep(&[value, applies]);
-    let axis = sweep.inputs().find_map(|(variable, _)| dataset.spec.variables[variable].axis);
-    for rows in batches(axis.map_or(1, |axis| dataset.lengths[axis])) {
-        dataset.run(&mut sweep, rows.clone());
-        let (values, applies) = (sweep.values(value), sweep.values(applies));
-        let fails = |&at: &usize| {
-            !domain.contains(values[at]) && applies[at] != 0.0 && sweep.is_complete(at)
-        };
-        if let Some(at) = (0..rows.len()).find(fails) {
-            return Err(report(dataset, requirement, axis.map(|_| rows.start + at), values[at]));
-        }
-    }
-    Ok(())
+struct Checker<'a> {
+    dataset: &'a Dataset,
+    evaluator: Evaluator<'a>,
+    has_unknowns: bool,
 }
 
-fn report(dataset: &Dataset, requirement: &Requirement, row: Option<usize>, found: f64) -> Error {
-    let spec = dataset.spec;
-    let (mut fields, mut inputs) = (Vec::new(), Vec::new());
-    for id in spec.reachable(&[requirement.value], |_| true) {
-        let Node::Leaf(Leaf::Value, id) = spec.nodes[id] else { continue };
-        let variable = &spec.variables[id];
-        if variable.column().is_some() || row.is_none() {
-            fields.push(variable.name);
+impl Checker<'_> {
+    fn check(&mut self, requirement: &Requirement) -> Result<()> {
+        for elements in self.evaluator.batches(requirement.space) {
+            let mut values = |id| self.evaluator.values(id, &elements);
+            let (value, holds) = (values(requirement.value), values(requirement.holds));
+            let fails = |&at: &usize| holds[at] == 0.0 || !value[at].is_finite();
+            if !(0..elements.len()).any(|at| fails(&at)) {
+                continue;
+            }
+            let (applies, needs_unknowns) =
+                (values(requirement.applies), values(requirement.needs_unknowns));
+            let counts = |&at: &usize| {
+                applies[at] != 0.0 && (self.has_unknowns || needs_unknowns[at] == 0.0)
+            };
+            if let Some(at) = (0..elements.len()).filter(fails).find(counts) {
+                return Err(self.report(requirement, elements[at], value[at]));
+            }
         }
-        let at = if variable.axis.is_some() { row } else { Some(0) };
-        let cell = at.and_then(|at| dataset.cells[id].get(at));
-        inputs.extend(cell.map(|&cell| format!("{} = {}", variable.name, shown(cell))));
+        Ok(())
     }
-    let Requirement { role, context, domain, .. } = requirement;
-    let mut problem =
-        format!("in `{context}`, {role} must be {}, but is {}", domain.words(), shown(found));
-    if !inputs.is_empty() && !matches!(spec.nodes[requirement.value], Node::Leaf(..)) {
-        problem += &format!(" when {}", inputs.join(", "));
+
+    /// The leaves that some nodes read at an element, each with the element that is read. That is
+    /// `None` under a reduction, which reads them all.
+    fn inputs(&mut self, roots: [NodeId; 2], element: usize) -> Vec<(NodeId, Option<usize>)> {
+        let (dataset, nodes) = (self.dataset, self.dataset.spec.nodes);
+        let (mut seen, mut leaves) = (BTreeSet::new(), Vec::new());
+        let mut pending = vec![(roots[1], Some(element)), (roots[0], Some(element))];
+        while let Some((id, at)) = pending.pop() {
+            let at = if dataset.spec.is_scalar(nodes[id].space) { Some(0) } else { at };
+            match nodes[id].op {
+                _ if !seen.insert((id, at)) => {}
+                Op::Leaf(Leaf::Value | Leaf::Observed | Leaf::Missing, _) => leaves.push((id, at)),
+                Op::Reduce(_, _, x) => pending.push((x, None)),
+                Op::Routine(.., operands) | Op::Scatter(operands) => {
+                    pending.extend(operands.iter().map(|&x| (x, None)))
+                }
+                Op::Gather(source, offsets) => {
+                    let size = dataset.size(nodes[source].space);
+                    pending.push((
+                        source,
+                        at.and_then(|at| self.evaluator.offsets(offsets, &[at], size)[0]),
+                    ));
+                }
+                op => pending.extend(op.elementwise().into_iter().flatten().rev().map(|x| (x, at))),
+            }
+        }
+        leaves
     }
-    Error::data(&fields, row, problem)
+
+    fn report(&mut self, requirement: &Requirement, element: usize, found: f64) -> Error {
+        let (dataset, spec) = (self.dataset, self.dataset.spec);
+        let Requirement { role, words, context, space, .. } = *requirement;
+        let (mut fields, mut inputs) = (Vec::new(), Vec::new());
+        for (node, at) in self.inputs([requirement.value, requirement.holds], element) {
+            let Op::Leaf(leaf, id) = spec.nodes[node].op else { continue };
+            let variable = &spec.variables[id];
+            let is_field = matches!(variable.kind, Kind::Column(_))
+                || (spec.is_scalar(space) && matches!(variable.kind, Kind::Constant));
+            fields.extend((is_field && !fields.contains(&variable.name)).then_some(variable.name));
+            if let Some(at) = at.filter(|_| leaf != Leaf::Missing) {
+                let name = if (variable.space, at) == (space, element) {
+                    variable.name.into()
+                } else {
+                    dataset.element_name(id, at)
+                };
+                inputs.push(format!("{name} = {}", shown(self.evaluator.values(node, &[at])[0])));
+            }
+        }
+
+        let mut places: Vec<_> = spec.spaces[space]
+            .iter()
+            .zip(dataset.indices(space, spec.spaces[space], element))
+            .collect();
+        let row = places
+            .iter()
+            .position(|(axis, _)| matches!(spec.axes[**axis], Axis::Rows(_)))
+            .map(|at| places.remove(at).1);
+        let at: String = places
+            .into_iter()
+            .map(|(&axis, index)| format!("at {}, ", dataset.name(axis, index)))
+            .collect();
+        let mut problem = format!("{at}in `{context}`, {role} must be {words}");
+        if requirement.shows_value {
+            problem += &format!(", but is {}", shown(found));
+        }
+        let is_said = inputs.len() == 1
+            && requirement.shows_value
+            && matches!(spec.nodes[requirement.value].op, Op::Leaf(..));
+        if !inputs.is_empty() && !is_said {
+            problem += &format!(
+                " {} {}",
+                if requirement.shows_value { "when" } else { "but is not when" },
+                listed(inputs.into_iter(), 12)
+            );
+        }
+        Error::data(&fields, row, problem)
+    }
 }

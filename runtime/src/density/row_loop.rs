@@ -1,4 +1,4 @@
-//! The loop over rows. The macro writes only its body.
+//! The loop over rows, or over any other axes. The macro writes only its body.
 //!
 //! Everything here is inlined into one function for each instruction set, so it uses plain
 //! loops: a closure that the compiler chose not to inline would lose the vector instructions.
@@ -7,7 +7,7 @@ use fearless_simd::Simd;
 use std::marker::PhantomData;
 
 use super::Plan;
-use super::plan::RowLayout;
+use super::layout::{Layout, Spacing};
 use crate::math::{Lanes, MAX_LANES, Real, VectorJob};
 
 /// Blocks between one folding of the running sums and the next. That bounds their rounding
@@ -25,17 +25,25 @@ pub trait LoopBody<
     /// How many of the sums, at the end, are kept by [`compound`].
     const PRODUCTS: usize;
 
-    /// Adds to the sums, and returns the derivative for each incomplete column's cells.
-    fn step<S: Simd>(block: &Block<'_, S>, sums: &mut [Lanes<S>; SUMS]) -> [Lanes<S>; CELLS];
+    fn step<S: Simd>(block: &mut Block<'_, S>, sums: &mut [Lanes<S>; SUMS]);
 }
 
 /// One vector's worth of rows.
 pub struct Block<'a, S: Simd> {
     simd: S,
+    /// Its first element, and a bit for each lane that is not past the last.
+    first: usize,
+    live: u8,
     scalars: &'a [f64],
     columns: &'a [f64],
     gaps: &'a [u8],
-    free: &'a [Lanes<S>],
+    next_cells: &'a [usize],
+    offsets: &'a [u32],
+    spacings: &'a [Spacing],
+    starts: &'a [usize],
+    buffers: &'a mut [f64],
+    position: &'a [f64],
+    gradient: &'a mut [f64],
 }
 
 impl<S: Simd> Block<'_, S> {
@@ -54,10 +62,65 @@ impl<S: Simd> Block<'_, S> {
         Lanes::load(self.simd, &self.columns[index * Lanes::<S>::LEN..])
     }
 
-    /// The coordinates of an incomplete column's missing cells, and 0 in its other lanes.
+    /// An unknown's coordinates, and 0 in the lanes that have none.
     #[inline(always)]
     pub fn free(&self, index: usize) -> Lanes<S> {
-        self.free[index]
+        match self.gaps[index] {
+            0 => self.constant(0.0),
+            gaps => load_cells(self.simd, &self.position[self.next_cells[index]..], gaps),
+        }
+    }
+
+    #[inline(always)]
+    pub fn set_derivative(&mut self, index: usize, derivatives: Lanes<S>) {
+        if self.any_missing(index) {
+            store_cells(
+                self.simd,
+                derivatives,
+                &mut self.gradient[self.next_cells[index]..],
+                self.gaps[index],
+            );
+        }
+    }
+
+    #[inline(always)]
+    pub fn load(&self, buffer: usize) -> Lanes<S> {
+        Lanes::load(self.simd, &self.buffers[self.starts[buffer] + self.first..])
+    }
+
+    #[inline(always)]
+    pub fn store(&mut self, buffer: usize, values: Lanes<S>) {
+        values.store(&mut self.buffers[self.starts[buffer] + self.first..]);
+    }
+
+    #[inline(always)]
+    pub fn gather(&self, buffer: usize, link: usize) -> Lanes<S> {
+        let (source, offsets) = (
+            &self.buffers[self.starts[buffer]..],
+            &self.offsets[link * Lanes::<S>::LEN..][..Lanes::<S>::LEN],
+        );
+        match self.spacings[link] {
+            Spacing::Equal => self.constant(source[offsets[0] as usize]),
+            Spacing::Consecutive => Lanes::load(self.simd, &source[offsets[0] as usize..]),
+            Spacing::Irregular => Lanes::gather(self.simd, source, offsets),
+        }
+    }
+
+    #[inline(always)]
+    pub fn scatter(&mut self, buffer: usize, link: usize, values: Lanes<S>) {
+        let values = Lanes::select(Lanes::mask(self.simd, self.live), values, self.constant(0.0));
+        let (sums, offsets) = (
+            &mut self.buffers[self.starts[buffer]..],
+            &self.offsets[link * Lanes::<S>::LEN..][..Lanes::<S>::LEN],
+        );
+        match self.spacings[link] {
+            Spacing::Equal => sums[offsets[0] as usize] += values.sum(),
+            Spacing::Consecutive => {
+                let sums = &mut sums[offsets[0] as usize..];
+                values.add(Lanes::load(self.simd, sums)).store(sums);
+            }
+            Spacing::Irregular => values.scatter(sums, offsets),
+        }
     }
 
     #[inline(always)]
@@ -79,9 +142,9 @@ pub fn compound<T: Real>(so_far: T, x: T) -> T {
 }
 
 impl Plan {
-    /// Runs a loop body over an axis. Returns its sums, and writes its cells' derivatives.
+    /// Runs a step's loop body, and returns its sums.
     #[inline]
-    pub fn sum_rows<
+    pub fn run_loop<
         B,
         const SCALARS: usize,
         const COLUMNS: usize,
@@ -89,18 +152,21 @@ impl Plan {
         const SUMS: usize,
     >(
         &self,
-        axis: usize,
+        step: usize,
         scalars: [f64; SCALARS],
+        buffers: &mut [f64],
         position: &[f64],
         gradient: &mut [f64],
     ) -> [f64; SUMS]
     where
         B: LoopBody<SCALARS, COLUMNS, CELLS, SUMS>,
     {
-        let (layout, scalars, body) = (&self.axes[axis], &scalars, PhantomData::<B>);
+        let (layout, scalars, body) = (self.layout(step), &scalars, PhantomData::<B>);
         self.instruction_set.run(Pass::<B, SCALARS, COLUMNS, CELLS, SUMS> {
             layout,
             scalars,
+            starts: &self.starts,
+            buffers,
             position,
             gradient,
             body,
@@ -116,7 +182,9 @@ struct Pass<
     const CELLS: usize,
     const SUMS: usize,
 > {
-    layout: &'a RowLayout,
+    layout: &'a Layout,
+    starts: &'a [usize],
+    buffers: &'a mut [f64],
     scalars: &'a [f64; SCALARS],
     position: &'a [f64],
     gradient: &'a mut [f64],
@@ -133,17 +201,19 @@ where
     #[inline(always)]
     #[expect(clippy::needless_range_loop, reason = "see the module's note")]
     fn run<S: Simd>(self, simd: S) -> [f64; SUMS] {
-        let Self { layout, position, gradient, .. } = self;
+        let Self { layout, starts, buffers, position, gradient, .. } = self;
+        let (links, all_offsets, all_spacings) =
+            (layout.links, &layout.offsets[..], &layout.spacings[..]);
         let (scalars, all_columns, all_gaps) =
             (*self.scalars, &layout.columns[..], &layout.gaps[..]);
         let (lanes, zero) = (Lanes::<S>::LEN, Lanes::splat(simd, 0.0));
-        let (full_blocks, spare_rows) = (layout.rows / lanes, layout.rows % lanes);
+        let (full_blocks, spare_rows) = (layout.elements / lanes, layout.elements % lanes);
         let mut next_cells: [usize; CELLS] =
             *layout.first_cells.first_chunk().expect("one for each column");
         let mut totals = [zero; SUMS];
 
         let mut first = 0;
-        while first * lanes < layout.rows {
+        while first * lanes < layout.elements {
             // A last, partial block is a run of its own, so only there need lanes be discarded.
             let (end, live) = if first < full_blocks {
                 (full_blocks.min(first + RUN), u8::MAX)
@@ -155,24 +225,25 @@ where
                 let columns = &all_columns[index * COLUMNS * lanes..][..COLUMNS * lanes];
                 let gaps: [u8; CELLS] =
                     *all_gaps[index * CELLS..].first_chunk().expect("one for each column");
-                let mut free = [zero; CELLS];
+                let mut block = Block {
+                    simd,
+                    first: index * lanes,
+                    live,
+                    scalars: &scalars,
+                    columns,
+                    gaps: &gaps,
+                    next_cells: &next_cells,
+                    // Written so that they cost nothing in a loop that has no links.
+                    offsets: all_offsets.get(index * links * lanes..).unwrap_or_default(),
+                    spacings: all_spacings.get(index * links..).unwrap_or_default(),
+                    starts,
+                    buffers,
+                    position,
+                    gradient,
+                };
+                B::step(&mut block, &mut sums);
                 for cell in 0..CELLS {
-                    if gaps[cell] != 0 {
-                        free[cell] = load_cells(simd, &position[next_cells[cell]..], gaps[cell]);
-                    }
-                }
-                let block = Block { simd, scalars: &scalars, columns, gaps: &gaps, free: &free };
-                let derivatives = B::step(&block, &mut sums);
-                for cell in 0..CELLS {
-                    if gaps[cell] != 0 {
-                        store_cells(
-                            simd,
-                            derivatives[cell],
-                            &mut gradient[next_cells[cell]..],
-                            gaps[cell],
-                        );
-                        next_cells[cell] += gaps[cell].count_ones() as usize;
-                    }
+                    next_cells[cell] += gaps[cell].count_ones() as usize;
                 }
             }
             for sum in 0..SUMS {

@@ -1,32 +1,54 @@
-//! A compiled model, as the macro writes it down.
+//! A compiled model, as the macro writes it down. The macro's `graph` and `schedule` say what the
+//! operations and steps mean.
 
 use super::Plan;
-use crate::data::Column;
+use crate::data::Element;
+use crate::math::{Function, Routine};
 
 pub type NodeId = usize;
 pub type VariableId = usize;
 pub type AxisId = usize;
+pub type SpaceId = usize;
+pub type BufferId = usize;
 
 pub struct Spec {
     pub name: &'static str,
+    pub axes: &'static [Axis],
+    /// Sets of axes. The last changes fastest among the elements.
+    pub spaces: &'static [&'static [AxisId]],
     /// Operands come before their users.
     pub nodes: &'static [Node],
     /// The struct's fields come first, in their order.
     pub variables: &'static [Variable],
-    /// Parents come first.
     pub unknowns: &'static [Unknown],
     pub requirements: &'static [Requirement],
-    pub axes: &'static [Axis],
+    pub steps: &'static [Step],
+    pub buffers: &'static [Buffer],
     /// The scalars that `density` expects binding to have computed.
     pub constants: &'static [NodeId],
-    pub density: fn(&Plan, &[f64], &mut [f64]) -> f64,
+    pub density: Density,
     pub optimised: bool,
+}
+
+/// Takes the plan, the buffers, a position and the place for its gradient.
+pub type Density = fn(&Plan, &mut [f64], &[f64], &mut [f64]) -> f64;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Axis {
+    Rows(VariableId),
+    Labels(VariableId),
+    Steps(VariableId),
+    Columns(VariableId),
+    Range { start: usize, len: usize },
+    Terms(&'static [&'static str]),
 }
 
 pub struct Variable {
     pub name: &'static str,
     pub kind: Kind,
-    pub axis: Option<AxisId>,
+    /// In the order of its indices.
+    pub axes: &'static [AxisId],
+    pub space: SpaceId,
     pub value: NodeId,
 }
 
@@ -37,53 +59,104 @@ pub enum Kind {
     Derived,
 }
 
+/// A column or a matrix.
+pub struct Column {
+    pub headers: &'static [&'static str],
+    pub element: Element,
+    pub incomplete: bool,
+    pub is_matrix: bool,
+    pub true_if: Option<&'static str>,
+    /// The first column with the same rows, and the first with the same labels.
+    pub rows: VariableId,
+    pub labels: Option<VariableId>,
+    pub categories: &'static [&'static str],
+    /// The column for each of whose labels this has one value.
+    pub group: Option<VariableId>,
+    pub names_rows: bool,
+}
+
 /// A parameter, or all the missing cells of a column.
 pub struct Unknown {
     pub variable: VariableId,
-    /// From its coordinate and the values of its parents.
+    /// From the coordinates.
     pub value: NodeId,
+    /// Which of its elements have one.
+    pub mask: NodeId,
     /// The coordinate at which a cell would equal an observed value.
     pub free_if_observed: Option<NodeId>,
+    /// Whether a covariance that is itself unknown correlates its coordinates, as in a Gaussian
+    /// process. A dense metric fitted at one covariance then strands a chain at another.
+    pub is_curved: bool,
 }
 
-/// Rows shared by the columns that meet in some statement.
-pub struct Axis {
-    /// What the loop over these rows reads, in the order that it expects.
-    pub staged: &'static [NodeId],
-    pub incomplete: &'static [VariableId],
-}
-
-/// Wherever `applies` is true, `value` must be in `domain`.
+/// Wherever `applies` is true, `value` must be finite and `holds` must be true.
 pub struct Requirement {
+    pub space: SpaceId,
     pub value: NodeId,
+    pub holds: NodeId,
     pub applies: NodeId,
-    /// Whether it can be checked without the parameters.
-    pub on_data: bool,
-    pub domain: Domain,
+    pub needs_unknowns: NodeId,
     pub role: &'static str,
+    pub words: &'static str,
+    pub shows_value: bool,
     pub context: &'static str,
 }
 
-#[derive(Clone, Copy)]
-pub enum Domain {
-    Real,
-    NonZero,
-    NonNegative,
-    Positive,
-    Probability,
-    OpenUnit,
+pub struct Buffer {
+    pub space: SpaceId,
+    /// What binding fills it with.
+    pub data: Option<NodeId>,
+    /// Whether each gradient starts it from zero.
+    pub is_sum: bool,
 }
 
-/// The macro's `graph::op` says what each of these means.
+pub enum Step {
+    Scalar,
+    Element {
+        buffer: BufferId,
+        offset: NodeId,
+    },
+    /// A routine along an axis, or else a recursion.
+    Whole {
+        routine: Option<(Routine, AxisId)>,
+        operands: &'static [BufferId],
+        result: BufferId,
+    },
+    Loop(Loop),
+}
+
+/// What a loop reads, in the order that it expects.
+pub struct Loop {
+    pub space: SpaceId,
+    pub staged: &'static [NodeId],
+    pub cells: &'static [VariableId],
+    /// Offsets, and the space that they point into.
+    pub links: &'static [(NodeId, SpaceId)],
+}
+
+pub struct Node {
+    pub op: Op,
+    pub space: SpaceId,
+    /// Whether it depends on any unknown.
+    pub moves: bool,
+}
+
 #[derive(Clone, Copy)]
-pub enum Node {
+pub enum Op {
     Number(f64),
     Leaf(Leaf, VariableId),
+    Position(AxisId),
+    Length(AxisId),
+    Label(AxisId, &'static str),
     Unary(Unary, NodeId),
     Binary(Binary, NodeId, NodeId),
     Select(NodeId, NodeId, NodeId),
-    /// Always of data.
-    Reduce(Reduction, AxisId, NodeId),
+    Call(Function, Option<usize>, &'static [NodeId]),
+    Reduce(Reduction, SpaceId, NodeId),
+    Gather(NodeId, NodeId),
+    Scatter(&'static [NodeId]),
+    Routine(Routine, AxisId, &'static [NodeId]),
+    Scan(NodeId),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -92,6 +165,8 @@ pub enum Leaf {
     Free,
     Observed,
     Missing,
+    Code,
+    Earlier,
 }
 
 #[derive(Clone, Copy)]
@@ -104,6 +179,9 @@ pub enum Unary {
     Ln,
     Ln1p,
     ScaledNormalTail,
+    StirlingError,
+    StirlingSlope,
+    Floor,
     LnGamma,
 }
 
@@ -117,32 +195,33 @@ pub enum Binary {
     LessEqual,
     Equal,
     Pow,
+    Spread,
 }
 
 #[derive(Clone, Copy)]
 pub enum Reduction {
     Sum,
+    SumLn1p,
     ObservedMean,
     ObservedSd,
+    ObservedQuantile(usize, usize),
 }
 
 impl Spec {
-    /// The roots and all that they need, operands first, without looking inside a node that
-    /// `enter` refuses.
-    pub fn reachable(&self, roots: &[NodeId], enter: impl Fn(NodeId) -> bool) -> Vec<NodeId> {
-        let mut found = std::collections::BTreeSet::new();
-        let mut pending = roots.to_vec();
-        while let Some(id) = pending.pop() {
-            if found.insert(id) && enter(id) {
-                pending.extend(self.nodes[id].operands());
-            }
-        }
-        found.into_iter().collect()
+    pub fn is_scalar(&self, space: SpaceId) -> bool {
+        self.spaces[space].is_empty()
     }
 
     /// Whether an unknown's value is its coordinate.
     pub fn is_unconstrained(&self, unknown: &Unknown) -> bool {
-        matches!(self.nodes[unknown.value], Node::Leaf(Leaf::Free, _))
+        matches!(self.nodes[unknown.value].op, Op::Leaf(Leaf::Free, _))
+    }
+
+    pub fn columns(&self) -> impl Iterator<Item = (VariableId, &'static Column)> + Clone + use<> {
+        self.variables
+            .iter()
+            .enumerate()
+            .filter_map(|(id, variable)| Some((id, variable.column()?)))
     }
 }
 
@@ -155,14 +234,15 @@ impl Variable {
     }
 }
 
-impl Node {
-    pub fn operands(self) -> impl Iterator<Item = NodeId> {
-        let (operands, count) = match self {
-            Self::Number(_) | Self::Leaf(..) => ([0; 3], 0),
-            Self::Unary(_, x) | Self::Reduce(_, _, x) => ([x; 3], 1),
-            Self::Binary(_, x, y) => ([x, y, y], 2),
-            Self::Select(condition, x, y) => ([condition, x, y], 3),
-        };
-        operands.into_iter().take(count)
+impl Op {
+    /// The operands that it combines element by element, if that is what it does.
+    pub fn elementwise(self) -> Option<Vec<NodeId>> {
+        match self {
+            Self::Unary(_, x) | Self::Binary(Binary::Spread, x, _) => Some(vec![x]),
+            Self::Binary(_, x, y) => Some(vec![x, y]),
+            Self::Select(condition, x, y) => Some(vec![condition, x, y]),
+            Self::Call(_, _, arguments) => Some(arguments.into()),
+            _ => None,
+        }
     }
 }

@@ -1,26 +1,33 @@
 //! Turns the sampler's coordinates into the unknowns' own values.
 
-use super::gather;
-use crate::density::{Coordinates, Dataset, batches};
+use crate::density::{Coordinates, Dataset, Evaluator, Unknowns};
 
-/// In place. Parents go first, since an unknown's value may be written in terms of theirs.
+/// How many draws to take at once, unless that would make more numbers than [`MAX_NUMBERS`].
+const DRAWS: usize = 256;
+const MAX_NUMBERS: usize = 1 << 20;
+
+/// In place.
 pub fn constrain(dataset: &Dataset, coordinates: &Coordinates, positions: &mut [f64]) {
-    let spec = dataset.spec;
-    let mut positions: Vec<&mut [f64]> = positions.chunks_exact_mut(coordinates.len()).collect();
-    for unknown in spec.unknowns.iter().filter(|unknown| !spec.is_unconstrained(unknown)) {
-        let mut sweep = dataset.sweep(&[unknown.value]);
-        for batch in batches(positions.len()) {
-            let positions = &mut positions[batch];
-            for &(row, own) in coordinates.of(unknown.variable) {
-                sweep.run(positions.len(), |input, out| {
-                    let coordinate =
-                        coordinates.find(input, row).expect("only unknowns are inputs");
-                    gather(positions, coordinate, out);
-                });
-                positions
-                    .iter_mut()
-                    .zip(sweep.values(unknown.value))
-                    .for_each(|(position, &value)| position[own] = value);
+    let (spec, dimension) = (dataset.spec, coordinates.len());
+    let largest = (0..spec.spaces.len()).map(|space| dataset.size(space)).fold(1, usize::max);
+    for batch in positions.chunks_mut((MAX_NUMBERS / largest).clamp(1, DRAWS) * dimension) {
+        let free: Vec<&[f64]> = batch.chunks_exact(dimension).collect();
+        let mut evaluator =
+            Evaluator::new(dataset, Some(Unknowns { coordinates, free: &free, values: &[] }));
+        let mut computed = Vec::new();
+        for unknown in spec.unknowns.iter().filter(|unknown| !spec.is_unconstrained(unknown)) {
+            for some in coordinates.of(unknown.variable).chunks(evaluator.batch()) {
+                let elements: Vec<usize> = some.iter().map(|&(element, _)| element).collect();
+                computed.push((some, evaluator.values(unknown.value, &elements)));
+            }
+        }
+        let draws = free.len();
+        for (some, values) in computed {
+            for (&(_, coordinate), values) in some.iter().zip(values.chunks_exact(draws)) {
+                batch
+                    .chunks_exact_mut(dimension)
+                    .zip(values)
+                    .for_each(|(position, &value)| position[coordinate] = value);
             }
         }
     }

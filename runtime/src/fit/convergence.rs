@@ -5,7 +5,7 @@
 use std::f64::consts::SQRT_2;
 
 use super::Draws;
-use crate::math::{dot, mean, variance};
+use crate::math::{dot, mean, quantile, variance};
 
 const MIN_DRAWS: usize = 4;
 const TAILS: [f64; 2] = [0.05, 0.95];
@@ -108,12 +108,6 @@ fn folded(ascending: &[(f64, usize)]) -> Vec<(f64, usize)> {
     // The stable sort finds the two runs, and only merges them.
     distances.sort_by_key(|(distance, _)| distance.to_bits());
     distances
-}
-
-pub fn quantile(sorted: &[f64], probability: f64) -> f64 {
-    let place = probability * (sorted.len() - 1) as f64;
-    let (below, above) = (sorted[place.floor() as usize], sorted[place.ceil() as usize]);
-    if below == above { below } else { below + (above - below) * place.fract() }
 }
 
 pub fn ess_mean(draws: &Draws) -> f64 {

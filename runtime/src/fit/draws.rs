@@ -73,8 +73,7 @@ impl Draws {
     /// The value below which this share of the draws lies, interpolated as R and NumPy do by
     /// default. NaN unless the share is from 0 to 1.
     pub fn quantile(&self, probability: f64) -> f64 {
-        self.sorted_for(probability)
-            .map_or(f64::NAN, |sorted| convergence::quantile(sorted, probability))
+        self.sorted_for(probability).map_or(f64::NAN, |sorted| math::quantile(sorted, probability))
     }
 
     /// The central interval that holds this share of the draws, such as 0.89. NaN unless the share

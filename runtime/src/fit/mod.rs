@@ -1,5 +1,6 @@
 //! Fitting a model, and reading the result.
 
+mod array_draws;
 mod constrain;
 mod convergence;
 mod diagnostics;
@@ -14,11 +15,12 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use crate::density::spec::VariableId;
-use crate::density::{Coordinates, Dataset, Sweep, batches};
+use crate::density::{Coordinates, Dataset, Evaluator, Kept, Unknowns};
+pub use array_draws::{ArrayDraws, Key};
 pub use convergence::{Convergence, Ranker};
 pub use diagnostics::Diagnostics;
 pub use draws::Draws;
-pub use handle::{Axes, Handle, RowDraws, Rows, Scalar, UnknownAxes, handle};
+pub use handle::{Array, Axes, Handle, Scalar, UnknownAxes, handle};
 pub use model::{Compiled, Model};
 pub use posterior::Posterior;
 pub use verdict::{divergences_in_words, listed};
@@ -41,8 +43,7 @@ pub struct Fit<M> {
 
 /// A fit without its model's type, so that the code for it is compiled once.
 #[derive(Clone)]
-#[doc(hidden)]
-pub struct Fitted {
+struct Fitted {
     posterior: Posterior,
     dataset: Arc<Dataset>,
     coordinates: Arc<Coordinates>,
@@ -53,7 +54,7 @@ impl<M> Fit<M> {
         Self { fitted, model: PhantomData }
     }
 
-    /// A variable's draws: [`Draws`] for a scalar, and [`RowDraws`] for one that varies by row.
+    /// A variable's draws: [`Draws`] for a scalar, and [`ArrayDraws`] for one with indices.
     /// A `let` is computed when it is asked for.
     ///
     /// ```
@@ -64,7 +65,7 @@ impl<M> Fit<M> {
     /// # Ok::<(), lacuna::Error>(())
     /// ```
     pub fn draws<A: Axes>(&self, variable: Handle<M, A>) -> A::Draws {
-        A::draws(&self.fitted, variable.id())
+        A::draws(array_draws::Part::whole(self.fitted.clone(), variable.id()))
     }
 
     /// How the sampler behaved.
@@ -83,31 +84,23 @@ impl<M> Fit<M> {
     }
 
     pub(crate) fn has_columns_but_no_rows(&self) -> bool {
-        self.fitted.dataset.lengths.iter().max() == Some(&0)
+        let Dataset { spec, cells, .. } = &*self.fitted.dataset;
+        spec.columns().map(|(id, _)| cells[id].len()).max() == Some(0)
     }
 }
 
 impl Fitted {
-    /// A variable's value in every draw, at a row if it has rows.
-    fn draws(&self, variable: VariableId, row: Option<usize>) -> Draws {
-        let Dataset { spec, cells, .. } = &*self.dataset;
-        let (run, node) = (self.posterior.run(), spec.variables[variable].value);
+    /// One element of a variable, in every draw. `kept` saves work between elements.
+    fn draws(&self, variable: VariableId, element: usize, kept: &mut Kept) -> Draws {
+        let run = self.posterior.run();
         let positions: Vec<&[f64]> = run.positions().collect();
-        let mut sweep: Sweep = self.dataset.sweep(&[node]);
-        let mut values = Vec::with_capacity(positions.len());
-        for batch in batches(positions.len()) {
-            sweep.run(batch.len(), |input, out| match self.coordinates.find(input, row) {
-                Some(coordinate) => gather(&positions[batch.clone()], coordinate, out),
-                None => out.fill(cells[input][row.expect("a constant is never read as an input")]),
-            });
-            values.extend_from_slice(sweep.values(node));
-        }
+        let unknowns = Unknowns { coordinates: &self.coordinates, free: &[], values: &positions };
+        let mut evaluator = Evaluator::new(&self.dataset, Some(unknowns));
+        std::mem::swap(&mut evaluator.kept, kept);
+        let values = evaluator.values(self.dataset.spec.variables[variable].value, &[element]);
+        *kept = evaluator.kept;
         Draws::new(values, run.chains.len())
     }
-}
-
-fn gather(positions: &[impl AsRef<[f64]>], coordinate: usize, out: &mut [f64]) {
-    out.iter_mut().zip(positions).for_each(|(out, position)| *out = position.as_ref()[coordinate]);
 }
 
 impl<M> Clone for Fit<M> {

@@ -6,9 +6,9 @@ use std::sync::Once;
 
 use super::constrain::constrain;
 use super::{Fit, Fitted, Posterior, verdict};
-use crate::data::{FieldValue, csv};
-use crate::density::spec::Spec;
-use crate::density::{Dataset, ModelDensity, explain_failure};
+use crate::data::{FieldValue, Request, csv};
+use crate::density::spec::{Column, Spec, Variable};
+use crate::density::{Dataset, ModelDensity, Unknowns, explain_failure};
 use crate::math::InstructionSet;
 use crate::sampler::{self, Nuts};
 use crate::{Error, Result};
@@ -82,17 +82,23 @@ pub trait Model: Compiled {
     }
 }
 
-fn read_columns(spec: &Spec, path: &Path, fields: Vec<&mut dyn FieldValue>) -> Result<()> {
-    let (columns, fields): (Vec<_>, Vec<_>) = spec
-        .variables
-        .iter()
-        .zip(fields)
-        .filter_map(|(variable, field)| Some((variable.column()?, field)))
-        .unzip();
-    fields
-        .into_iter()
-        .zip(csv::read(path, &columns)?)
-        .for_each(|(field, numbers)| field.set_numbers(numbers));
+fn read_columns(spec: &Spec, path: &Path, mut fields: Vec<&mut dyn FieldValue>) -> Result<()> {
+    if let Some((id, _)) = spec.columns().find(|(_, column)| column.headers.is_empty()) {
+        let problem =
+            "to read a `Matrix` from a file, name its columns: `#[columns(\"x0\", \"x1\")]`".into();
+        return Err(Error::data(&[spec.variables[id].name], None, problem));
+    }
+    let each = spec.columns().flat_map(|(id, column)| {
+        let Column { element, incomplete, true_if, .. } = *column;
+        column
+            .headers
+            .iter()
+            .map(move |header| (id, Request { header, element, incomplete, true_if }))
+    });
+    let (ids, requests): (Vec<_>, Vec<_>) = each.unzip();
+    ids.into_iter()
+        .zip(csv::read(path, &requests)?)
+        .for_each(|(id, cells)| fields[id].add_column(cells));
     Ok(())
 }
 
@@ -105,12 +111,22 @@ fn fit(density: ModelDensity, nuts: &Nuts) -> Result<Fitted> {
         let Error::NoStart { position } = &error else { return error };
         let mut values = position.clone();
         constrain(&dataset, &coordinates, &mut values);
-        explain_failure(&dataset, &coordinates, &values).unwrap_or(error)
+        explain_failure(
+            &dataset,
+            Unknowns { coordinates: &coordinates, free: &[position], values: &[&values] },
+        )
+        .unwrap_or(error)
     })?;
-    for chain in &mut run.chains {
-        constrain(&dataset, &coordinates, &mut chain.positions);
-    }
-    let posterior = Posterior::new(run, coordinates.names(dataset.spec));
+    nuts.for_each(run.chains.iter_mut().collect(), |_, chain| {
+        constrain(&dataset, &coordinates, &mut chain.positions)
+    })?;
+    let name = |(variable, element, coordinate)| {
+        let own: &Variable = &dataset.spec.variables[variable];
+        let indices = own.axes.iter().zip(dataset.indices(own.space, own.axes, element));
+        let row_name = indices.into_iter().find_map(|(&axis, index)| dataset.row_name(axis, index));
+        (dataset.element_name(variable, element), (row_name.map(String::from), coordinate))
+    };
+    let posterior = Posterior::new(run, coordinates.listed(&dataset).into_iter().map(name));
     verdict::judge(&posterior.clone(), Fitted { posterior, dataset, coordinates })
 }
 

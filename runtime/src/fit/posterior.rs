@@ -27,6 +27,8 @@ pub struct Posterior(Arc<Shared>);
 struct Shared {
     run: Run,
     names: Vec<String>,
+    /// The `#[label]` of each one's row.
+    row_names: Vec<Option<String>>,
     /// Of each name, in a position.
     coordinates: Vec<usize>,
     by_name: OnceLock<HashMap<String, usize>>,
@@ -41,16 +43,20 @@ impl Nuts {
     /// plainly wrong; [`Error::posterior`](crate::Error::posterior) then still gives them.
     pub fn sample(&self, density: &impl LogDensity) -> Result<Posterior> {
         let run = sampler::run(self, density)?;
-        let names = (0..run.dimension).map(|coordinate| (density.name(coordinate), coordinate));
+        let names =
+            (0..run.dimension).map(|coordinate| (density.name(coordinate), (None, coordinate)));
         let posterior = Posterior::new(run, names);
         verdict::judge(&posterior, posterior.clone())
     }
 }
 
 impl Posterior {
-    pub(super) fn new(run: Run, names: impl Iterator<Item = (String, usize)>) -> Self {
-        let (names, coordinates) = names.unzip();
-        Self(Arc::new(Shared { run, names, coordinates, by_name: OnceLock::new() }))
+    pub(super) fn new(
+        run: Run,
+        names: impl Iterator<Item = (String, (Option<String>, usize))>,
+    ) -> Self {
+        let (names, (row_names, coordinates)) = names.collect();
+        Self(Arc::new(Shared { run, names, row_names, coordinates, by_name: OnceLock::new() }))
     }
 
     /// The unknowns, in the order of the summary.
@@ -77,6 +83,10 @@ impl Posterior {
 
     pub(crate) fn run(&self) -> &Run {
         &self.0.run
+    }
+
+    pub(crate) fn row_name(&self, index: usize) -> Option<&String> {
+        self.0.row_names[index].as_ref()
     }
 
     /// Where each of [`Self::names`] lies in a position.

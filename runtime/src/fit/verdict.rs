@@ -121,11 +121,8 @@ pub fn divergences_in_words(posterior: &Posterior) -> Option<String> {
     ))
 }
 
-/// The first few, and how many more there are.
 pub fn listed(items: impl ExactSizeIterator<Item = String>) -> String {
-    let more = items.len().saturating_sub(MAX_NAMES_SHOWN);
-    let shown = items.take(MAX_NAMES_SHOWN).collect::<Vec<_>>().join(", ");
-    if more == 0 { shown } else { format!("{shown} and {more} more") }
+    crate::error::listed(items, MAX_NAMES_SHOWN)
 }
 
 impl Error {

@@ -2,6 +2,7 @@
 
 use aligned_vec::{AVec, ConstAlign, avec};
 use fearless_simd::prelude::*;
+use num_dual::Dual64;
 
 use super::{Real, elementary};
 
@@ -75,6 +76,24 @@ impl<S: Simd> Lanes<S> {
         let mut padded = [0.0; MAX_LANES];
         self.store(&mut padded);
         copy_some(&padded, values);
+    }
+
+    /// The numbers at the first `LEN` offsets.
+    #[inline(always)]
+    pub fn gather(simd: S, values: &[f64], offsets: &[u32]) -> Self {
+        let mut gathered = [0.0; MAX_LANES];
+        for lane in 0..Self::LEN {
+            gathered[lane] = values[offsets[lane] as usize];
+        }
+        Self::load(simd, &gathered)
+    }
+
+    /// Adds each lane to the number at its offset.
+    #[inline(always)]
+    pub fn scatter(self, values: &mut [f64], offsets: &[u32]) {
+        for lane in 0..Self::LEN {
+            values[offsets[lane] as usize] += self.0[lane];
+        }
     }
 
     #[inline(always)]
@@ -151,6 +170,25 @@ impl<S: Simd> Real for Lanes<S> {
         less = |x, y| -> Self::Mask { x.simd_lt(y) }
         less_equal = |x, y| -> Self::Mask { x.simd_le(y) }
         equal = |x, y| -> Self::Mask { x.simd_eq(y) }
+    }
+
+    #[inline(always)]
+    fn any(mask: Self::Mask) -> bool {
+        mask.any_true()
+    }
+
+    #[inline(always)]
+    fn call<const N: usize>(
+        arguments: [Self; N],
+        partial: Option<usize>,
+        function: impl Fn(&[Dual64]) -> Dual64,
+    ) -> Self {
+        let mut result = arguments[0];
+        for lane in 0..Self::LEN {
+            result.0[lane] =
+                f64::call(arguments.map(|argument| argument.0[lane]), partial, &function);
+        }
+        result
     }
 
     #[inline(always)]

@@ -2,15 +2,20 @@
 
 mod coefficients;
 mod elementary;
+#[doc(hidden)]
+pub mod incomplete;
 mod instruction_set;
 #[doc(hidden)]
 mod lanes;
 mod moments;
 #[doc(hidden)]
 mod real;
+#[doc(hidden)]
+mod routines;
 
 pub use instruction_set::{InstructionSet, VectorJob};
 pub(crate) use lanes::for_vectors;
 pub use lanes::{Aligned, Lanes, MAX_LANES, aligned_zeros};
-pub use moments::{Moments, dot, mean, sd, variance};
-pub use real::Real;
+pub use moments::{Moments, dot, mean, quantile, sd, variance};
+pub use real::{Function, Real, value_or_slope};
+pub use routines::{Routine, RoutineCall, Shape};

@@ -1,4 +1,4 @@
-//! Means and standard deviations.
+//! Means, standard deviations and quantiles.
 
 /// Summed as offsets from the first value, so that equal values give exactly that value and a
 /// large common offset costs no digits. NaN if there are none.
@@ -17,6 +17,13 @@ pub fn sd(values: &[f64]) -> f64 {
     variance(values).sqrt()
 }
 
+/// Interpolated as R and NumPy do by default. There must be a value.
+pub fn quantile(sorted: &[f64], probability: f64) -> f64 {
+    let place = probability * (sorted.len() - 1) as f64;
+    let (below, above) = (sorted[place.floor() as usize], sorted[place.ceil() as usize]);
+    if below == above { below } else { below + (above - below) * place.fract() }
+}
+
 /// Several running sums, which the compiler may keep in vectors as it may not keep one.
 const STRANDS: usize = 8;
 
@@ -25,20 +32,30 @@ fn sum_of(values: &[f64], term: impl Fn(f64) -> f64) -> f64 {
 }
 
 /// Up to the end of the shorter.
+#[inline(always)]
 pub fn dot(x: &[f64], y: &[f64]) -> f64 {
     let len = x.len().min(y.len());
     sum_of_pairs(&x[..len], &y[..len], |x, y| x * y)
 }
 
+#[inline(always)]
 fn sum_of_pairs(x: &[f64], y: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
     let ((x, x_rest), (y, y_rest)) = (x.as_chunks::<STRANDS>(), y.as_chunks::<STRANDS>());
-    let mut sums = [0.0; STRANDS];
-    for (x, y) in x.iter().zip(y) {
-        for strand in 0..STRANDS {
-            sums[strand] += term(x[strand], y[strand]);
+    let mut total = 0.0;
+    if !x.is_empty() {
+        let mut sums = [0.0; STRANDS];
+        for (x, y) in x.iter().zip(y) {
+            for strand in 0..STRANDS {
+                sums[strand] += term(x[strand], y[strand]);
+            }
         }
+        let [a, b, c, d, e, f, g, h] = sums;
+        total = ((a + e) + (c + g)) + ((b + f) + (d + h));
     }
-    sums.into_iter().chain(x_rest.iter().zip(y_rest).map(|(&x, &y)| term(x, y))).sum()
+    for (&x, &y) in x_rest.iter().zip(y_rest) {
+        total += term(x, y);
+    }
+    total
 }
 
 /// The running mean and variance of each element of a series of vectors, by Welford's method.

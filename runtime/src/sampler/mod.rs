@@ -70,28 +70,36 @@ fn run_targets(
         diagonal: settings.diagonal_len(dimension, locals),
         progress: &progress,
     };
-    let run_chain =
-        |(index, mut target): (usize, Box<dyn Target + '_>)| job.run(index, &mut *target);
-
     // Every chain runs to its end, so that which error is reported does not depend on timing.
-    let chains: Vec<Result<Chain>> =
-        match settings.threads.map(|threads| threads.min(settings.chains)) {
-            None => targets.into_par_iter().enumerate().map(run_chain).collect(),
-            Some(1) => targets.into_iter().enumerate().map(run_chain).collect(),
-            Some(threads) => rayon::ThreadPoolBuilder::new()
-                .num_threads(threads)
-                .build()
-                .map_err(|error| {
-                    Error::Settings(format!("{threads} threads could not be started: {error}"))
-                })?
-                .install(|| targets.into_par_iter().enumerate().map(run_chain).collect()),
-        };
+    let chains = settings.for_each(targets, |index, mut target| job.run(index, &mut *target))?;
     Ok(Run {
         settings: settings.clone(),
         seed,
         dimension,
         chains: chains.into_iter().collect::<Result<_>>()?,
     })
+}
+
+impl Nuts {
+    /// Does some work for each chain, on as many threads as were asked for.
+    pub(crate) fn for_each<T: Send, U: Send>(
+        &self,
+        chains: Vec<T>,
+        work: impl Fn(usize, T) -> U + Sync,
+    ) -> Result<Vec<U>> {
+        let work = |(index, chain)| work(index, chain);
+        Ok(match self.threads.map(|threads| threads.min(self.chains)) {
+            None => chains.into_par_iter().enumerate().map(work).collect(),
+            Some(1) => chains.into_iter().enumerate().map(work).collect(),
+            Some(threads) => rayon::ThreadPoolBuilder::new()
+                .num_threads(threads)
+                .build()
+                .map_err(|error| {
+                    Error::Settings(format!("{threads} threads could not be started: {error}"))
+                })?
+                .install(|| chains.into_par_iter().enumerate().map(work).collect()),
+        })
+    }
 }
 
 impl Run {

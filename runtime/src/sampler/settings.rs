@@ -10,8 +10,6 @@ const MAX_DEPTH: usize = 30;
 const MAX_STORED_BYTES: f64 = 1e12;
 const MAX_DENSE: usize = 2_000;
 
-/// Up to here, a dense metric over everything costs little beside a gradient.
-const ALL_DENSE: usize = 48;
 /// Past this many global coordinates, warm-up has too few draws to learn their correlations.
 const MOST_GLOBALS: usize = 256;
 
@@ -50,8 +48,8 @@ pub struct Nuts {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Metric {
-    /// Dense for up to 48 unknowns. For more, dense over the parameters and diagonal over the
-    /// imputed cells; past 256 parameters, diagonal throughout.
+    /// Diagonal over the density's [locals](crate::LogDensity::locals) and dense over the rest, if
+    /// those are at most 256. A model's locals are its imputed cells and its large arrays.
     #[default]
     Auto,
     /// Each unknown's scale.
@@ -180,11 +178,12 @@ impl Nuts {
     /// How many of the first coordinates have a diagonal metric, in whole vectors. The last few
     /// locals may so join the dense part, which does no harm.
     pub(super) fn diagonal_len(&self, dimension: usize, locals: usize) -> usize {
-        let locals = locals.min(dimension);
+        let locals = locals.min(dimension.next_multiple_of(MAX_LANES));
         match self.metric {
             Metric::Dense => 0,
-            Metric::Auto if dimension <= ALL_DENSE => 0,
-            Metric::Auto if dimension - locals <= MOST_GLOBALS => locals - locals % MAX_LANES,
+            Metric::Auto if dimension.saturating_sub(locals) <= MOST_GLOBALS => {
+                locals - locals % MAX_LANES
+            }
             Metric::Auto | Metric::Diagonal => dimension.next_multiple_of(MAX_LANES),
         }
     }

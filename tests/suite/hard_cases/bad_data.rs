@@ -56,6 +56,44 @@ fn an_observation_must_be_in_its_support() {
 }
 
 #[test]
+fn every_kind_of_support_is_checked() {
+    macro_rules! check {
+        ($words:expr, $($distribution:tt)*) => {{
+            model! { struct M { y: Vec<Option<f64>> } y ~ $($distribution)*; mu ~ Exponential(1); }
+            assert_refused(M { y: vec![Some(0.5), None, Some(-1.0)] }, &["`y`", "row 2", "is -1", $words]);
+        }};
+    }
+    check!("above 0", Gamma(mu, 1));
+    check!("above 0", Beta(mu, 1));
+    check!("0 or more", Uniform(0, 1));
+    check!("0 or more", Normal(mu, 1).truncated(0..));
+}
+
+#[test]
+fn successes_cannot_pass_trials() {
+    model! { struct M { k: Vec<u32>, n: Vec<u32> } k ~ Binomial(n, p); p ~ Beta(1, 1); }
+    assert_refused(M { k: vec![1, 6], n: vec![5, 5] }, &["`k`", "row 1", "k = 6", "n = 5"]);
+}
+
+#[test]
+fn a_response_must_have_a_category() {
+    model! { struct M { y: Vec<u32> } y ~ OrderedLogistic(0, cut); cut ~ Normal(0, 1).ordered(2); }
+    assert_refused(M { y: vec![1, 0] }, &["`y`", "row 1", "from 1 to 3"]);
+    assert_refused(M { y: vec![4] }, &["`y`", "row 0", "is 4"]);
+}
+
+#[test]
+fn a_group_has_one_value() {
+    model! { struct M { g: Vec<String>, #[per(g)] u: Vec<f64> } a[g] ~ Normal(ln(u), 1); }
+    let g = crate::language::texts("A B A");
+    assert_refused(
+        M { g: g.clone(), u: vec![1.0, 5.0, 2.0] },
+        &["`u`", "group A", "1 in row 0", "2 in row 2"],
+    );
+    assert_refused(M { g, u: vec![1.0, 0.0, 1.0] }, &["`u`", "at B", "ln(u)"]);
+}
+
+#[test]
 fn a_value_that_breaks_an_expression_is_named_with_it() {
     model! { struct M { y: Vec<f64>, x: Vec<f64>, w: Vec<f64> } y ~ Normal(b * ln(x), w); b ~ Normal(0, 1); }
     let (good, bad) = (vec![1.0, 1.0], vec![1.0, 0.0]);

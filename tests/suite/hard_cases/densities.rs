@@ -142,6 +142,55 @@ fn no_exposure_and_no_events_add_nothing() {
 }
 
 #[test]
+fn censoring_and_truncation_reach_the_far_tails() {
+    model! {
+        struct Censored { y: Vec<f64>, c: Vec<bool> }
+        y ~ Normal(mu, 1).right_censored(c).left_censored(!c);
+        mu ~ Normal(0, 1);
+    }
+    for (y, value, slope) in
+        [(9.0, -43.62814911333, 9.108523105003), (40.0, -804.6084420138, 40.02496884721)]
+    {
+        assert_likelihood(&Censored { y: vec![y], c: vec![true] }, &[0.0], (value, slope));
+        assert_likelihood(&Censored { y: vec![-y], c: vec![false] }, &[0.0], (value, -slope));
+    }
+    model! { struct Above { y: Vec<f64> } y ~ Normal(mu, 1).truncated(40..); mu ~ Normal(0, 1); }
+    assert_likelihood(&Above { y: vec![40.5] }, &[0.0], (-16.43549651945, 0.4750311527927));
+    model! { struct Between { y: Vec<f64> } y ~ Normal(mu, 1).truncated(9..10); mu ~ Normal(0, 1); }
+    assert_likelihood(&Between { y: vec![9.5] }, &[0.0], (-2.415721900924, 0.3915437119876));
+}
+
+#[test]
+fn a_negative_binomial_keeps_its_digits_near_the_poisson() {
+    model! { struct M { y: Vec<u32> } y ~ NegativeBinomial(abs(m), abs(k)); (m, k) ~ Flat; }
+    for (y, m, right) in [
+        (1_000_000, 1_002_000.0, [-9.809204669109, -1.976206395945e-3, -1.465490828567e-10]),
+        (3, 2.0, [-1.712317937548, 0.49999999, 9.999999833333e-17]),
+    ] {
+        for set in InstructionSet::available() {
+            let mut gradient = [f64::NAN; 2];
+            let value = M { y: vec![y] }.bind(set).unwrap().log_density(&[m, 1e8], &mut gradient);
+            for (got, want) in [value, gradient[0], gradient[1]].into_iter().zip(right) {
+                assert!(
+                    (got - want).abs() <= (1e-9 * f64::abs(want)).max(1e-12),
+                    "on {set}, {got:e} is not {want:e}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn no_trials_add_nothing_at_any_probability() {
+    model! { struct Common { y: Vec<u32>, at: f64 = 0 } y ~ Binomial(0, abs(p)); p ~ Normal(at, 1); }
+    model! { struct ByRow { y: Vec<u32>, n: Vec<u32>, x: Vec<f64>, at: f64 = 0 } y ~ Binomial(n, p * x); p ~ Normal(at, 1); }
+    for at in [0.0, 0.3, 1.0] {
+        assert_likelihood(&Common { y: vec![0], at }, &[at], (0.0, 0.0));
+        assert_likelihood(&ByRow { y: vec![0], n: vec![0], x: vec![1.0], at }, &[at], (0.0, 0.0));
+    }
+}
+
+#[test]
 fn a_power_of_zero_has_a_derivative() {
     model! { struct M { y: Vec<f64>, dose: Vec<f64> } y ~ Normal(powf(dose, h), 1); h ~ Normal(0.5, 1); }
     assert_likelihood(

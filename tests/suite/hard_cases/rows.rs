@@ -77,8 +77,7 @@ fn fewer_rows_than_columns() {
 
 #[test]
 fn a_large_offset_costs_no_digits() -> lacuna::Result<()> {
-    // Over the width of this posterior, the prior on mu is flat to 15 digits.
-    model! { struct M { y: Vec<f64> } y ~ Normal(mu, s); mu ~ Normal(0, 1e12); s ~ Exponential(1); }
+    model! { struct M { y: Vec<f64> } y ~ Normal(mu, s); mu ~ Flat; s ~ Exponential(1); }
     let fit = M { y: (-2..=2).map(|offset| 1e9 + f64::from(offset)).collect() }.sample(&nuts())?;
     assert_posterior(&fit.draws(M::mu), 1e9, 0.7976);
     assert_posterior(&fit.draws(M::s), 1.6856, 0.5826);

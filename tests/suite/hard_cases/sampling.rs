@@ -15,6 +15,38 @@ fn a_prior_far_from_zero_needs_no_help() -> lacuna::Result<()> {
 }
 
 #[test]
+fn a_narrow_support_far_from_zero_needs_no_help() -> lacuna::Result<()> {
+    model! {
+        struct M { y: Vec<f64> }
+        a ~ Normal(1e5, 2.5e4);
+        b ~ Uniform(1000, 1001);
+        y ~ StudentT(4, 0 * (a + b), 1);
+    }
+    let fit = M { y: vec![0.0] }.sample(&nuts())?;
+    assert_posterior(&fit.draws(M::a), 1e5, 2.5e4);
+    assert_posterior(&fit.draws(M::b), 1000.5, 0.2887);
+    Ok(())
+}
+
+#[test]
+fn precise_measurements_need_no_help() -> lacuna::Result<()> {
+    model! { struct M { y: Vec<f64> } y ~ StudentT(5, t[row], 0.001); t[row] ~ Normal(0, tau); tau ~ HalfNormal(1); }
+    assert_posterior(&M { y: vec![-3.0, 1.0, 5.0] }.sample(&nuts())?.draws(M::tau), 2.2937, 0.4580);
+    Ok(())
+}
+
+#[test]
+fn an_improper_posterior_is_an_error() {
+    model! { struct Unseen { y: Vec<Option<f64>> } y ~ Normal(mu, 1); mu ~ Flat; }
+    assert_mentions(&Unseen { y: vec![None] }.sample(&nuts()).unwrap_err(), &["`mu`"]);
+    model! { struct Separated { y: Vec<bool>, x: Vec<f64> } y ~ Bernoulli(inv_logit(b * x)); b ~ Flat; }
+    assert_mentions(
+        &Separated { y: vec![false, true], x: vec![-1.0, 1.0] }.sample(&nuts()).unwrap_err(),
+        &["`b`"],
+    );
+}
+
+#[test]
 fn a_funnel_without_data_is_sampled_to_its_neck() -> lacuna::Result<()> {
     model! {
         struct M {}

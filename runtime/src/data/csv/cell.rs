@@ -1,7 +1,7 @@
 //! The text of a cell as a number.
 
-use super::{Column, Fault};
-use crate::data::{Element, HOW_TO_SAY_MISSING};
+use super::{Fault, Request};
+use crate::data::{Element, HOW_TO_SAY_MISSING, Interner};
 
 const MISSING: [&str; 7] = ["", "NA", "N/A", "#N/A", "NaN", "null", "."];
 const TRUE: [&str; 4] = ["true", "t", "yes", "y"];
@@ -38,13 +38,18 @@ impl CellReader {
         Self { point: Mark::default(), comma: Mark::default(), point_is_default: separator != b';' }
     }
 
-    /// NaN if the cell is missing.
+    /// NaN if the cell is missing. `labels` are those met so far in its column.
     pub fn read(
         &mut self,
         text: &str,
-        column: &Column,
+        column: &Request,
+        labels: &mut Interner,
         fault: &impl Fn(String) -> Fault,
     ) -> Result<f64, Fault> {
+        if column.element == Element::Text || column.true_if.is_some() {
+            return label(text, column.true_if, labels)
+                .map_err(|problem| fault(format!("{} {problem}", quoted(text))));
+        }
         let number = self.number(text, fault).filter(|number| number.is_finite());
         let problem = match (number, column.element) {
             (Some(number), Element::Real) => return Ok(number),
@@ -61,7 +66,7 @@ impl CellReader {
             },
             (_, Element::Real) => "is not a finite number".into(),
             (_, Element::Count) => format!("is not a whole number from 0 to {}", u32::MAX),
-            (_, Element::Flag) => "is not true or false, yes or no, or 1 or 0".into(),
+            _ => "is not true or false, yes or no, or 1 or 0".into(),
         };
         Err(fault(format!("{} {problem}", quoted(text))))
     }
@@ -97,6 +102,29 @@ impl CellReader {
         fault.map_or(Ok(()), |fault| {
             Err(Fault { problem: format!("{} {why}", fault.problem), ..fault })
         })
+    }
+}
+
+/// A label's code, or for a column of two codes whether it is the one for true.
+fn label(text: &str, true_if: Option<&str>, labels: &mut Interner) -> Result<f64, String> {
+    if text.is_empty() || (true_if.is_some() && is_any(text, &MISSING)) {
+        return Err(format!(
+            "is a missing cell, which this column cannot have: {HOW_TO_SAY_MISSING}"
+        ));
+    }
+    if text.contains(char::REPLACEMENT_CHARACTER) {
+        return Err("is not UTF-8; save the file in that encoding".into());
+    }
+    let Some(true_if) = true_if else { return Ok(labels.code(text)) };
+    // A program that holds codes as numbers may write 2 as 2.0.
+    let plain = |code: &str| code.parse::<f64>().map_or(code.into(), |number| number.to_string());
+    match [true_if, text].map(|code| labels.code(&plain(code))) {
+        [_, code @ ..2.0] => Ok(1.0 - code),
+        _ => Err(format!(
+            "is a third value, beside {} for true and {} for false",
+            quoted(true_if),
+            quoted(&labels.labels[1])
+        )),
     }
 }
 

@@ -1,6 +1,8 @@
 //! Finds the separator and the header: together, they are what names the most columns that we want.
 
-use super::{Column, Fault, Records};
+use super::cell::quoted;
+use super::{Fault, Records, Request};
+use crate::error::listed;
 
 const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
 /// How many records of title or notes may come first.
@@ -16,7 +18,7 @@ pub struct Header {
 
 impl Header {
     /// Also gives the records that follow it.
-    pub fn find<'t>(text: &'t str, columns: &[&Column]) -> Result<(Self, Records<'t>), Fault> {
+    pub fn find<'t>(text: &'t str, columns: &[Request]) -> Result<(Self, Records<'t>), Fault> {
         let wanted: Vec<String> = columns.iter().map(|column| loosely(column.header)).collect();
         let mut best: Option<((usize, usize), u8, usize)> = None;
         for separator in SEPARATORS {
@@ -61,7 +63,7 @@ fn loosely(name: &str) -> String {
     name.to_lowercase().replace(['.', '-', ' '], "_")
 }
 
-fn positions(columns: &[&Column], names: &[&str]) -> Result<Vec<usize>, String> {
+fn positions(columns: &[Request], names: &[&str]) -> Result<Vec<usize>, String> {
     let matching = |matches: &dyn Fn(&str) -> bool| -> Vec<usize> {
         (0..names.len()).filter(|&at| matches(names[at])).collect()
     };
@@ -70,9 +72,9 @@ fn positions(columns: &[&Column], names: &[&str]) -> Result<Vec<usize>, String> 
         let header = column.header;
         let mut found = matching(&|name| name == header);
         // With fields `n` and `N`, only an exact name can tell which is which.
-        if found.is_empty()
-            && columns.iter().filter(|other| loosely(other.header) == loosely(header)).count() == 1
-        {
+        let is_lookalike =
+            |other: &Request| other.header != header && loosely(other.header) == loosely(header);
+        if found.is_empty() && !columns.iter().any(is_lookalike) {
             found = matching(&|name| loosely(name) == loosely(header));
         }
         match found[..] {
@@ -93,14 +95,9 @@ fn positions(columns: &[&Column], names: &[&str]) -> Result<Vec<usize>, String> 
 }
 
 fn absent(header: &str, names: &[&str]) -> String {
-    let mut listed: Vec<String> =
-        names.iter().take(MAX_NAMES_SHOWN).map(|name| super::cell::quoted(name)).collect();
-    if names.len() > MAX_NAMES_SHOWN {
-        listed.push(format!("and {} more", names.len() - MAX_NAMES_SHOWN));
-    }
     format!(
         "there is no column `{header}` among {}; to read a field from a column of another name, \
          mark it `#[column = \"..\"]`",
-        listed.join(", ")
+        listed(names.iter().map(|name| quoted(name)), MAX_NAMES_SHOWN)
     )
 }

@@ -7,7 +7,7 @@ mod totals;
 
 use std::path::Path;
 
-use super::Column;
+use super::{Cells, Element, Interner, Request};
 use crate::error::Location;
 use crate::{Error, Result};
 use cell::CellReader;
@@ -20,8 +20,8 @@ struct Fault {
     problem: String,
 }
 
-/// One list of numbers for each column asked for, with NaN where a cell is missing.
-pub fn read(path: &Path, columns: &[&Column]) -> Result<Vec<Vec<f64>>> {
+/// The cells of each column asked for, with NaN where one is missing.
+pub fn read(path: &Path, columns: &[Request]) -> Result<Vec<Cells>> {
     let bytes = std::fs::read(path).map_err(Error::io(path))?;
     // Bytes that are not UTF-8 do no harm in a column that is not read, and fail in one that is.
     let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
@@ -32,48 +32,60 @@ pub fn read(path: &Path, columns: &[&Column]) -> Result<Vec<Vec<f64>>> {
     })
 }
 
-fn parse(text: &str, columns: &[&Column]) -> Result<Vec<Vec<f64>>, Fault> {
+fn parse(text: &str, columns: &[Request]) -> Result<Vec<Cells>, Fault> {
     let mut values = vec![Vec::new(); columns.len()];
+    let mut labels: Vec<Interner> = columns.iter().map(|_| Interner::default()).collect();
     if columns.is_empty() {
-        return Ok(values);
+        return Ok(Vec::new());
     }
     let (header, mut records) = Header::find(text, columns)?;
     let mut cells = CellReader::new(records.separator());
     let (mut width, mut last_row) = (None, None);
     while records.advance() {
         let offset = records.offset();
-        let mut push = |values: &mut Vec<f64>, column: &Column, text: &str| {
-            let row = values.len();
+        let mut push = |at: usize, text: &str| {
+            let (column, row) = (&columns[at], values[at].len());
             let fault = |problem| Fault {
                 offset,
                 problem: format!("{}{problem}", Location(&[column.header], Some(row))),
             };
-            values.push(cells.read(text, column, &fault)?);
+            values[at].push(cells.read(text, column, &mut labels[at], &fault)?);
             Ok(())
         };
         if header.width == 1 {
             // With no separator to hold its place, a missing cell is an empty line.
             for _ in 0..records.empty_lines_before() {
-                push(&mut values[0], columns[0], "")?;
+                (0..columns.len()).try_for_each(|at| push(at, ""))?;
             }
         } else if records.width_in_use() == 0 {
             continue;
         }
         last_row = Some(offset);
         check_shape(&records, &header, &mut width).map_err(|problem| Fault { offset, problem })?;
-        for ((values, column), &position) in values.iter_mut().zip(columns).zip(&header.positions) {
-            push(values, column, records.cell(position))?;
+        for (at, &position) in header.positions.iter().enumerate() {
+            push(at, records.cell(position))?;
         }
     }
     cells.finish()?;
+    let numbers = values
+        .iter()
+        .zip(columns)
+        .filter(|(_, column)| column.element != Element::Text)
+        .map(|(values, _)| &values[..]);
     if let Some(offset) =
-        last_row.filter(|&at| totals::ends_in_totals(text, at, records.separator(), &values))
+        last_row.filter(|&at| totals::ends_in_totals(text, at, records.separator(), numbers))
     {
         let problem = "this last row looks like totals of the others, not an observation; delete \
                        it, or if it is one, move it up";
         return Err(Fault { offset, problem: problem.into() });
     }
-    Ok(values)
+    let each = values.into_iter().zip(labels).zip(columns).map(
+        |((codes, Interner { labels, .. }), column)| match column.element {
+            Element::Text => Cells::Text { labels, codes },
+            _ => Cells::Numbers(codes),
+        },
+    );
+    Ok(each.collect())
 }
 
 /// Rows may end in empty cells that the header lacks, or the reverse, but all in the same way:

@@ -8,7 +8,12 @@ const MIN_ROWS: usize = 5;
 const MIN_COLUMNS: usize = 2;
 
 /// `last` is where the last row starts in `text`, and `values` are the columns that were read.
-pub fn ends_in_totals(text: &str, last: usize, separator: u8, values: &[Vec<f64>]) -> bool {
+pub fn ends_in_totals<'v>(
+    text: &str,
+    last: usize,
+    separator: u8,
+    values: impl Iterator<Item = &'v [f64]>,
+) -> bool {
     let is_label = |cell: &str| {
         LABELS.iter().any(|label| label.eq_ignore_ascii_case(cell.trim_end_matches(':')))
     };
@@ -22,7 +27,7 @@ pub fn ends_in_totals(text: &str, last: usize, separator: u8, values: &[Vec<f64>
         !std::iter::from_fn(&mut repeats).any(|repeated| repeated)
     };
     let labelled = (0..row.width()).filter(|&at| is_label(row.cell(at))).any(|at| is_new(&at));
-    labelled || values.iter().filter(|column| last_is_sum(column)).count() >= MIN_COLUMNS
+    labelled || values.filter(|column| last_is_sum(column)).count() >= MIN_COLUMNS
 }
 
 fn last_is_sum(column: &[f64]) -> bool {

@@ -1,116 +1,9 @@
-//! Everything that can be wrong with a model, and the words for it.
+//! What each mistake says: what is wrong, then the likely mend.
 
-use proc_macro2::{Ident, LineColumn, TokenStream};
-use quote::quote;
-use std::collections::BTreeMap;
 use std::fmt;
 
+use super::Mistake;
 use crate::graph::Domain;
-use crate::syntax::{Element, Place};
-
-pub enum Mistake {
-    NoStruct,
-    NoStatements,
-    NotAStatement,
-    NoSemicolon,
-    Assignment { name: String },
-    LeftSide,
-    NotADistribution,
-    NotAnExpression,
-    Unexpected { token: String },
-    Power,
-    Method { name: String },
-    ChainedComparison,
-    NoElse,
-    NumberTooLarge,
-    TooDeep { limit: usize },
-    NotYet { feature: String },
-
-    FieldType,
-    ConstantWithoutValue { name: String, element: Element },
-    ColumnWithValue,
-    HeaderOnConstant,
-    SharedHeader { header: String, other: String },
-
-    UnknownName { name: String, nearest: Option<String> },
-    Unknown { kind: &'static str, name: String, nearest: Option<String>, known: Vec<&'static str> },
-    Arguments { name: String, expected: Vec<&'static str>, found: usize },
-    DefinedTwice { name: String },
-    SecondDistribution { name: String },
-    DistributedLet { name: String },
-    UnusedField { name: String },
-    MisspeltField { name: String, field: String },
-    GapsWithoutDistribution { name: String },
-    Cycle { names: Vec<String> },
-    ScalarVariesByRow { name: String, column: String },
-
-    WrongElement { name: String, found: Element, distribution: &'static str, needed: Element },
-    DiscreteParameter { name: String, needed: Element },
-    Unrestricted { name: String, role: String, domain: Domain },
-    OutsideDomain { value: f64, role: String, domain: Domain },
-    NotACondition { text: String },
-    StandardizeNeedsData,
-    FractionalPowi,
-}
-
-impl Mistake {
-    pub fn at(self, place: impl Into<Place>) -> syn::Error {
-        let place = place.into();
-        let [first, last] = [place.first, place.last].map(|span| Ident::new("_", span));
-        syn::Error::new_spanned(quote!(#first #last), self)
-    }
-
-    pub fn not_yet(feature: impl Into<String>) -> Self {
-        Self::NotYet { feature: feature.into() }
-    }
-
-    /// `habits` pairs other languages' spellings with ours.
-    pub fn unknown(
-        kind: &'static str,
-        name: String,
-        known: Vec<&'static str>,
-        habits: &[(&str, &str)],
-    ) -> Self {
-        let habit = habits.iter().find(|(theirs, _)| *theirs == name);
-        let nearest =
-            habit.map(|(_, ours)| *ours).or_else(|| nearest(&name, known.iter().copied()));
-        Self::Unknown { kind, nearest: nearest.map(str::to_owned), name, known }
-    }
-}
-
-/// The candidate that `name` is most likely a slip for, if any is close.
-pub fn nearest<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    let plain = |text: &str| text.to_lowercase().replace('_', "");
-    let allowed = name.chars().count().div_ceil(4).min(name.chars().count() / 2);
-    candidates
-        .map(|candidate| (strsim::damerau_levenshtein(&plain(name), &plain(candidate)), candidate))
-        .filter(|&(distance, _)| distance <= allowed)
-        .min()
-        .map(|(_, candidate)| candidate)
-}
-
-/// Gathers mistakes so that one build shows them all, in the order of the text.
-#[derive(Default)]
-pub struct Mistakes(BTreeMap<(LineColumn, String), syn::Error>);
-
-impl Mistakes {
-    /// The members of a tuple share a right side, whose mistakes are kept once.
-    pub fn push(&mut self, error: syn::Error) {
-        self.0.insert((error.span().start(), error.to_string()), error);
-    }
-
-    pub fn keep<T>(&mut self, result: syn::Result<T>) -> Option<T> {
-        result.map_err(|error| self.push(error)).ok()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    pub fn into_compile_errors(self) -> TokenStream {
-        self.0.into_values().map(syn::Error::into_compile_error).collect()
-    }
-}
 
 impl fmt::Display for Mistake {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -135,7 +28,7 @@ impl fmt::Display for Mistake {
                 format!("to name a value, write `let {name} = ..;`"),
             ),
             Self::LeftSide => (
-                "only a name or a tuple of names can stand left of `~`".into(),
+                "only variables, with or without indices, can stand left of `~`".into(),
                 "a transformed value would need a Jacobian; for `ln(y) ~ Normal(..)` write \
                  `y ~ LogNormal(..)`, or transform the column before building the struct"
                     .into(),
@@ -175,6 +68,20 @@ impl fmt::Display for Mistake {
                 format!("this expression is nested more than {limit} deep"),
                 "name some of its parts with `let`".into(),
             ),
+            Self::TooMany { what, limit } => (format!("a model can have at most {limit} {what}"), "write it with fewer".into()),
+            Self::LoopRange => (
+                "this needs a range of whole numbers, written out, that is not empty".into(),
+                "write `for k in 0..5 { .. }`; only a `for` can run to the last row, as in `1..`".into(),
+            ),
+            Self::SumForm => (
+                "`sum` takes a range and a term".into(),
+                "write `sum(0..5, |k| beta[k] * y[t - 1 - k])`".into(),
+            ),
+            Self::IndexForm => ("brackets hold one index".into(), "write `d[actor][treatment]` for two".into()),
+            Self::PathWithoutCall => (
+                "a path in a model names a function to call".into(),
+                "to use a Rust constant, add a field such as `limit: f64 = self::LIMIT`".into(),
+            ),
             Self::NotYet { feature } => (
                 format!("Lacuna does not support {feature} yet"),
                 "docs/language.md lists what a model can hold".into(),
@@ -182,8 +89,8 @@ impl fmt::Display for Mistake {
 
             Self::FieldType => (
                 "a model's field cannot have this type".into(),
-                "a column is `Vec<f64>`, `Vec<u32>`, `Vec<bool>` or `Vec<Option<f64>>`, and a \
-                 constant is `f64`, `u32` or `bool` with a value"
+                "a column is a `Vec` of `f64`, `u32`, `bool`, `String` or `Option<f64>`; a field can \
+                 also be a `Matrix`, or an `f64`, `u32` or `bool` with a value"
                     .into(),
             ),
             Self::ConstantWithoutValue { name, element } => (
@@ -197,12 +104,16 @@ impl fmt::Display for Mistake {
                 "a column cannot be given a value here".into(),
                 "read it with `from_csv`, or write the struct as a literal".into(),
             ),
-            Self::HeaderOnConstant => {
-                ("a constant is not read from a file".into(), "remove `#[column]`".into())
+            Self::MisplacedMark { mark, belongs_on } => {
+                (format!("`#[{mark}]` cannot go on this field"), format!("it belongs on {belongs_on}"))
             }
-            Self::SharedHeader { header, other } => (
-                format!("`{other}` is already read from the column `{header}`"),
-                "use that field, or name another column with `#[column = \"..\"]`".into(),
+            Self::NotAGroup { name } => (
+                format!("`{name}` does not name groups of rows"),
+                "name a `String` or `u32` column that is not itself `#[per]`".into(),
+            ),
+            Self::LevelsDisagree { name } => (
+                format!("the columns that share the levels `{name}` differ in type or in categories"),
+                "give them one type, and `#[categories]` on only one of them".into(),
             ),
 
             Self::UnknownName { name, nearest } => (
@@ -250,12 +161,58 @@ impl fmt::Display for Mistake {
                 format!("`{}` depends on itself: {} → {0}", names[0], names.join(" → ")),
                 "remove one of these dependencies".into(),
             ),
-            Self::ScalarVariesByRow { name, column } => (
-                format!(
-                    "`{name}` is one number, but its distribution varies by row with `{column}`"
-                ),
-                format!("if `{name}` is data, add it to the struct as a column"),
+            Self::UnusedCounter { name } => (
+                format!("the left side must use `{name}` once, or it would repeat or skip elements"),
+                format!("index it, as in `beta[{name}]`, or move the statement out of the `for`"),
             ),
+
+            Self::LeftIndex => (
+                "this cannot be an index on the left".into(),
+                "use a column of labels, `row`, the counter of a `for`, a whole number or `..`".into(),
+            ),
+            Self::AxisUnknown { name } => (
+                format!("nothing shows what `{name}` runs over"),
+                format!("say so where it is defined, as in `{name}[county]` or `for k in 0..3 {{ {name}[k] .. }}`"),
+            ),
+            Self::ShapeChanges { name } => (
+                format!("`{name}` runs over something else here than where it was first defined"),
+                "give it the same kinds of index in each of its statements".into(),
+            ),
+            Self::Uncovered { name, element } => (
+                format!("no statement defines `{name}` at {element}"),
+                format!("add one for `{name}[{element}]`, or widen the `for`"),
+            ),
+            Self::IndexCount { name, axes: 0 } => (
+                format!("`{name}` is one number, so it takes no index"),
+                format!("to have one for each label, index its definition too, as in `{name}[county] ~ ..`"),
+            ),
+            Self::IndexCount { name, axes } => {
+                (format!("`{name}` takes {axes} index(es)"), "write one pair of brackets for each".into())
+            }
+            Self::WrongIndex { name, axis, mend } => (format!("`{name}` runs over {axis}, which this does not index"), mend.clone()),
+            Self::OutOfRange { name, axis } => (format!("`{name}` has no such element"), format!("it runs over {axis}")),
+            Self::AxesDoNotMeet { target, over: None, extra } => (
+                format!("`{target}` is one number, but this varies over {extra}"),
+                format!("if `{target}` is data, add it to the struct as a column; for one unknown in each row or group, write `{target}[row]` or `{target}[group]`"),
+            ),
+            Self::AxesDoNotMeet { target, over: Some(over), extra } => (
+                format!("`{target}` runs over {over}, but this varies over {extra}"),
+                "index it, as in `a[county]`; a column with one value for each group needs `#[per(county)]`".into(),
+            ),
+            Self::Lengths { first, second } => (
+                format!("this has {second}, where {first} are needed"),
+                "give them the same elements".into(),
+            ),
+            Self::Expected { what, example } => (format!("this must be {what}"), format!("write, say, `{example}`")),
+            Self::TextAsNumber { name } => (
+                format!("`{name}` holds labels, which are not numbers"),
+                format!("use it as an index, as in `a[{name}]`, or compare it, as in `{name} == \"label\"`"),
+            ),
+            Self::NotOrdinal { name } => (
+                format!("the labels of `{name}` have no order"),
+                "list them in order on the field, as in `#[categories(\"low\", \"high\")]`".into(),
+            ),
+            Self::Modifier { name, why } => (format!("`{name}` cannot be used here"), (*why).into()),
 
             Self::WrongElement { name, found, distribution, needed } => (
                 format!(
@@ -280,16 +237,16 @@ impl fmt::Display for Mistake {
                     ),
                 },
             ),
-            Self::OutsideDomain { value, role, domain } => {
-                (format!("{role} cannot be {value}"), format!("it must be {}", domain.words()))
+            Self::OutsideDomain { value, role, words } => {
+                (format!("{role} cannot be {value}"), format!("it must be {words}"))
             }
             Self::NotACondition { text } => (
                 format!("`{text}` is a number, not a condition"),
                 format!("compare it, as in `{text} > 0`"),
             ),
-            Self::StandardizeNeedsData => (
-                "`standardize` takes a column of data".into(),
-                "keep parameters outside it, as in `b * standardize(x)`".into(),
+            Self::NeedsData { function } => (
+                format!("`{function}` takes a column of data"),
+                format!("keep parameters outside it, as in `b * {function}(x)`"),
             ),
             Self::FractionalPowi => (
                 "`powi` takes a whole number as its power".into(),

@@ -1,0 +1,189 @@
+//! Gives each name its variable, and finds names that are unknown, repeated or unused.
+
+use proc_macro2::Ident;
+
+use super::{Read, Scope, Variable, timing};
+use crate::graph::VariableId;
+use crate::mistake::{Mistake, Mistakes, nearest};
+use crate::syntax::{Element, Expr, ExprKind, Field, Indexed, Shape, Source, Statement, spelling};
+
+impl<'s> Scope<'s> {
+    fn add(&mut self, ident: &'s Ident, field: Option<&'s Field>) -> VariableId {
+        self.ids.insert(spelling(ident), self.variables.len());
+        self.variables.push(Variable {
+            ident,
+            name: spelling(ident),
+            field,
+            statements: Vec::new(),
+            reads: Vec::new(),
+            is_used: field.is_some_and(|field| field.marks.names_rows),
+            axes: Vec::new(),
+            rows: None,
+            varies_by_row: false,
+            labels: None,
+            group: None,
+            is_broken: field.is_some_and(|field| !field.has_known_type),
+        });
+        self.variables.len() - 1
+    }
+
+    pub(super) fn declare(&mut self, source: &'s Source, mistakes: &mut Mistakes) {
+        for field in &source.fields {
+            mistakes.keep(self.declare_field(field));
+        }
+        for id in 0..self.variables.len() {
+            self.variables[id].is_broken |= mistakes.keep(self.find_group(id)).is_none();
+        }
+        for statement in &source.statements {
+            for target in &statement.targets {
+                let id = self.id(&target.name).unwrap_or_else(|| self.add(&target.name, None));
+                let variable = &mut self.variables[id];
+                match conflict(variable, statement, target) {
+                    None => variable.statements.push((statement, target)),
+                    Some(mistake) => {
+                        mistakes.push(mistake.at(&target.name));
+                        variable.is_used = true;
+                    }
+                }
+            }
+        }
+    }
+
+    fn declare_field(&mut self, field: &'s Field) -> syn::Result<()> {
+        if self.id(&field.name).is_some() {
+            return Err(Mistake::DefinedTwice { name: spelling(&field.name) }.at(&field.name));
+        }
+        let id = self.add(&field.name, Some(field));
+        if field.shape == Shape::Column && field.element != Element::Real {
+            let shared = field
+                .marks
+                .levels
+                .as_ref()
+                .map(|name| *self.levels.entry(spelling(name)).or_insert(id));
+            let first = shared.unwrap_or(id);
+            self.variables[id].labels = Some(first);
+            let (own, declared) = (&field.marks.categories, self.categories(first));
+            let same_type =
+                self.variables[first].field.is_some_and(|first| first.element == field.element);
+            if let Some(name) = field
+                .marks
+                .levels
+                .as_ref()
+                .filter(|_| !same_type || !(own.is_empty() || own == declared))
+            {
+                return Err(Mistake::LevelsDisagree { name: spelling(name) }.at(name));
+            }
+        }
+        Ok(())
+    }
+
+    fn find_group(&mut self, id: VariableId) -> syn::Result<()> {
+        let Some(name) = self.variables[id].field.and_then(|field| field.marks.per.as_ref()) else {
+            return Ok(());
+        };
+        let names_groups = |&group: &VariableId| {
+            let column = &self.variables[group];
+            column.labels.is_some() && column.field.is_some_and(|field| field.marks.per.is_none())
+        };
+        let group = self
+            .id(name)
+            .filter(names_groups)
+            .ok_or_else(|| Mistake::NotAGroup { name: spelling(name) }.at(name))?;
+        self.variables[id].group = Some(group);
+        self.variables[group].is_used = true;
+        Ok(())
+    }
+
+    /// Returns the names that unknown ones are probably slips for.
+    pub(super) fn resolve(&mut self, source: &'s Source, mistakes: &mut Mistakes) -> Vec<String> {
+        let mut slips = Vec::new();
+        for statement in &source.statements {
+            let left: Vec<&Expr> = statement
+                .targets
+                .iter()
+                .flat_map(|target| target.indices.iter().flatten())
+                .collect();
+            let mut visit = |expression: &'s Expr, loops: &[&_]| {
+                let ExprKind::Read(read) = &expression.kind else { return };
+                if timing::is_counter(&read.name, loops) {
+                    return;
+                }
+                let name = spelling(&read.name);
+                let Some(parent) = self.id(&read.name) else {
+                    if name == "row" {
+                        self.variables[self.ids[&spelling(&statement.targets[0].name)]]
+                            .varies_by_row = true;
+                    } else if !self.levels.contains_key(&name)
+                        && !source.unparsed_names.contains(&read.name)
+                    {
+                        let nearest =
+                            nearest(&name, self.variables.iter().map(|v| v.name.as_str()))
+                                .map(str::to_owned);
+                        slips.extend(nearest.clone());
+                        mistakes.push(Mistake::UnknownName { name, nearest }.at(&read.name));
+                    }
+                    return;
+                };
+                self.variables[parent].is_used = true;
+                // A column that indexes the left side stands for its labels, not for its cells.
+                if left.iter().any(|index| index.as_name() == Some(&read.name)) {
+                    return;
+                }
+                for target in &statement.targets {
+                    let child = &mut self.variables[self.ids[&spelling(&target.name)]];
+                    if child.statements.iter().any(|&(own, _)| std::ptr::eq(own, statement)) {
+                        child.reads.push(Read {
+                            parent,
+                            token: &read.name,
+                            timing: timing::of(read, target, loops),
+                        });
+                    }
+                }
+            };
+            for expression in left.iter().copied().chain([&statement.right]) {
+                expression.walk(&mut statement.loops.iter().collect(), &mut visit);
+            }
+        }
+        slips
+    }
+
+    pub(super) fn check_fields(&mut self, slips: &[String], mistakes: &mut Mistakes) {
+        for id in 0..self.variables.len() {
+            let variable = &self.variables[id];
+            if !variable.statements.is_empty() {
+                continue;
+            }
+            let name = variable.name.clone();
+            let unused = !variable.is_used && !slips.contains(&name);
+            let loose_ends = self.variables.iter().filter(|v| v.is_parameter() && !v.is_used);
+            match nearest(&name, loose_ends.map(|v| v.name.as_str())).map(|slip| self.ids[slip]) {
+                Some(slip) if unused => {
+                    let slip = &mut self.variables[slip];
+                    mistakes.push(
+                        Mistake::MisspeltField { name: slip.name.clone(), field: name }
+                            .at(slip.ident),
+                    );
+                    slip.is_broken = true;
+                }
+                _ if unused => mistakes.push(Mistake::UnusedField { name }.at(variable.ident)),
+                _ if variable.has_gaps() => {
+                    mistakes.push(Mistake::GapsWithoutDistribution { name }.at(variable.ident))
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+/// Why a statement cannot join a variable's earlier ones.
+fn conflict(variable: &Variable, statement: &Statement, target: &Indexed) -> Option<Mistake> {
+    let name = variable.name.clone();
+    let is_let = variable.statements.first().map(|(earlier, _)| !earlier.is_distributed());
+    let overlaps =
+        variable.statements.iter().any(|&earlier| timing::overlap(earlier, (statement, target)));
+    match (is_let, statement.is_distributed()) {
+        (Some(true), true) | (Some(false), false) => Some(Mistake::DistributedLet { name }),
+        (_, false) if overlaps || variable.field.is_some() => Some(Mistake::DefinedTwice { name }),
+        _ => overlaps.then_some(Mistake::SecondDistribution { name }),
+    }
+}

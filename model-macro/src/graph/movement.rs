@@ -1,0 +1,118 @@
+//! Moving values between sets of axes: indexing, broadcasting and summing.
+
+use super::{Axes, AxisId, Binary, Graph, Op, Reduction, Routine, Term};
+
+impl Graph {
+    /// Each element's index along one of the axes. On a range that starts at 1, so does this.
+    pub fn position(&self, axes: Axes, axis: AxisId) -> Term<'_> {
+        self.operation(Op::Position(axes, axis))
+    }
+
+    pub fn along(&self, axis: AxisId) -> Term<'_> {
+        self.position(Axes::one(axis), axis)
+    }
+
+    pub fn length(&self, axis: AxisId) -> Term<'_> {
+        self.axis(axis)
+            .fixed_len()
+            .map_or_else(|| self.operation(Op::Length(axis)), |len| self.number(len as f64))
+    }
+
+    /// Where each element of these axes is stored.
+    pub fn offsets(&self, axes: Axes) -> Term<'_> {
+        self.offset(axes, |axis| self.position(axes, axis))
+    }
+
+    /// Where the element with these indices is stored among those of `axes`.
+    fn offset<'g>(&'g self, axes: Axes, index: impl Fn(AxisId) -> Term<'g>) -> Term<'g> {
+        let from_zero = |axis| match self.axis(axis).start() {
+            0 => index(axis),
+            start => index(axis) - start as f64,
+        };
+        let mut axes = axes.iter();
+        let first = axes.next().map_or(self.number(0.0), from_zero);
+        axes.fold(first, |offset, axis| offset * self.length(axis) + from_zero(axis))
+    }
+}
+
+impl<'g> Term<'g> {
+    /// Repeats this along those of `axes` that it lacks.
+    pub fn spread(self, axes: Axes) -> Self {
+        let (graph, axes) = (self.graph, axes.union(self.axes()));
+        match (self.op(), axes.iter().next()) {
+            _ if axes == self.axes() => self,
+            (Op::Position(_, axis), _) => graph.position(axes, axis),
+            (_, Some(any)) if self.is_scalar() => {
+                self.with(Op::Binary(Binary::Spread, self, graph.position(axes, any)))
+            }
+            _ => self.gather(graph.offset(self.axes(), |axis| graph.position(axes, axis))),
+        }
+    }
+
+    /// Replaces some of the axes by indices into them.
+    pub fn at(self, indices: &[(AxisId, Self)]) -> Self {
+        let changes = |&&(axis, index): &&(AxisId, Self)| {
+            self.axes().contains(axis) && index != self.graph.along(axis)
+        };
+        let indices: Vec<_> = indices.iter().filter(changes).collect();
+        if indices.is_empty() {
+            return self;
+        }
+        let index = |axis| {
+            indices
+                .iter()
+                .find(|index| index.0 == axis)
+                .map_or_else(|| self.graph.along(axis), |index| index.1)
+        };
+        self.gather(self.graph.offset(self.axes(), index))
+    }
+
+    /// The elements at these offsets.
+    pub fn gather(self, offsets: Self) -> Self {
+        match self.op() {
+            _ if self.is_scalar() => self,
+            Op::Binary(Binary::Spread, scalar, _) => scalar,
+            Op::Gather(source, first) => source.gather(first.gather(offsets)),
+            _ => self.with(Op::Gather(self, offsets)),
+        }
+    }
+
+    /// Adds each element to the one of `onto` at its offset.
+    pub fn scatter(self, offsets: Self, onto: Axes) -> Self {
+        self.with(Op::Scatter(onto, vec![self.spread_unless_scalar(offsets.axes()), offsets]))
+    }
+
+    fn spread_unless_scalar(self, axes: Axes) -> Self {
+        if self.is_scalar() { self } else { self.spread(axes) }
+    }
+
+    pub fn reduce(self, reduction: Reduction, axes: Axes) -> Self {
+        self.with(Op::Reduce(reduction, axes, self.spread_unless_scalar(axes)))
+    }
+
+    /// A term that lacks one of the axes counts once for each of its elements.
+    pub fn sum_over(self, axes: Axes) -> Self {
+        let (graph, all, kept) = (self.graph, axes.union(self.axes()), self.axes().without(axes));
+        match () {
+            () if axes.is_empty() => self,
+            () if kept.is_empty() => self.reduce(Reduction::Sum, axes),
+            () => self.scatter(graph.offset(kept, |axis| graph.position(all, axis)), kept),
+        }
+    }
+
+    /// Whether this condition holds anywhere along the axes.
+    pub fn anywhere(self, axes: Axes) -> Self {
+        self.number(0.0).less(self.sum_over(axes))
+    }
+
+    /// For each element of `onto`, whether this condition holds anywhere that reads it.
+    pub fn at_any_reader(self, offsets: Self, onto: Axes) -> Self {
+        self.number(0.0).less(self.scatter(offsets, onto))
+    }
+
+    /// A routine on whole vectors along `axis`, whose result has the axes of its last operand.
+    pub fn routine(routine: Routine, axis: AxisId, operands: &[Self]) -> Self {
+        let last = operands[operands.len() - 1];
+        last.with(Op::Routine(routine, axis, last.axes(), operands.to_vec()))
+    }
+}

@@ -1,0 +1,217 @@
+//! `let`: formulas, arrays defined in pieces, and recursions.
+
+use std::collections::HashSet;
+
+use super::functions::{self, LINKS};
+use super::vectors::choose;
+use super::{Binding, Frame, Lowering, Requirement, Value};
+use crate::check::Timing;
+use crate::graph::{
+    Axes, Axis, AxisId, Bounds, Leaf, Op, Rewrite, Stage, Tags, Term, VariableId, reachable,
+};
+use crate::mistake::Mistake;
+use crate::syntax::{Kind, Statement};
+
+impl<'g> Lowering<'g, '_> {
+    pub(super) fn define(&mut self, group: &[VariableId]) -> Option<()> {
+        let variables = &self.scope.variables;
+        if group.iter().any(|&id| variables[id].is_broken) {
+            return None;
+        }
+        let lagged = group
+            .iter()
+            .flat_map(|&id| &variables[id].reads)
+            .filter(|read| read.timing == Timing::Earlier);
+        let lagged: HashSet<VariableId> = lagged.map(|read| read.parent).collect();
+        let (states, others): (Vec<_>, Vec<_>) = group.iter().partition(|id| lagged.contains(id));
+        if !states.is_empty() {
+            let defined = self.recursion(group, &states);
+            if defined.is_none() {
+                group.iter().for_each(|&id| self.variables[id] = None);
+            }
+            defined?;
+        }
+        for id in others {
+            self.variables[id] = self.defined(id);
+        }
+        Some(())
+    }
+
+    /// As if a statement ran over the groups of every `#[per]` column.
+    pub(super) fn all_groups(&self) -> Vec<Binding> {
+        let grouped =
+            (0..self.variables.len()).filter(|&id| self.scope.variables[id].group.is_some());
+        grouped.flat_map(|id| self.axis_ids(id)).map(|axis| (None, axis)).collect()
+    }
+
+    fn defined(&mut self, id: VariableId) -> Option<(Value<'g>, Vec<AxisId>)> {
+        let variable = &self.scope.variables[id];
+        if variable.is_formula() {
+            self.frame.bindings =
+                if variable.varies_by_row { Vec::new() } else { self.all_groups() };
+            let value = self.formula(id)?;
+            let mut axes: Vec<AxisId> = value
+                .stacked()
+                .axes()
+                .union(value.list_axis().into_iter().collect())
+                .iter()
+                .collect();
+            axes.sort_by_key(|&axis| !matches!(self.graph.axis(axis), Axis::Rows(_)));
+            return Some((value, axes));
+        }
+        let mut value = None;
+        for (statement, _) in &variable.statements {
+            self.enter(statement, id)?;
+            let piece = self
+                .linked(statement)
+                .and_then(|piece| self.fitted(piece.stacked(), &statement.right))?;
+            value = Some(value.map_or(piece, |others| self.frame.covers.select(piece, others)));
+        }
+        Some((Value::Term(value?), self.axis_ids(id)))
+    }
+
+    fn linked(&mut self, statement: &Statement) -> Option<Value<'g>> {
+        let value = self.value(&statement.right);
+        let Kind::Let { link: Some(link) } = &statement.kind else { return value };
+        let link = self.look_up("link", link, LINKS, |link| link.name, functions::HABITS)?;
+        Some(match value? {
+            Value::Term(term) => Value::Term((link.inverse)(term)),
+            Value::List(items) => Value::List(items.into_iter().map(link.inverse).collect()),
+        })
+    }
+
+    /// A `let` without indices, as its text would be lowered here.
+    pub(super) fn formula(&mut self, id: VariableId) -> Option<Value<'g>> {
+        let bindings = self.frame.bindings.clone();
+        // Those that it reads go first, from a list of our own, since a chain may be any length.
+        let mut pending = vec![(id, false)];
+        while let Some((id, is_ready)) = pending.pop() {
+            let (key, variable) = ((id, bindings.clone()), &self.scope.variables[id]);
+            if self.formulas.contains_key(&key) || variable.is_broken {
+                continue;
+            }
+            if !is_ready {
+                let formulas = variable.reads.iter().filter(|read| {
+                    read.timing != Timing::Earlier && self.scope.variables[read.parent].is_formula()
+                });
+                pending.extend(
+                    [(id, true)].into_iter().chain(formulas.map(|read| (read.parent, false))),
+                );
+                continue;
+            }
+            let statement = variable.statements[0].0;
+            let rows = variable.rows.as_ref().map(|rows| self.graph.axis_id(rows));
+            let inner = Frame {
+                rows,
+                bindings: bindings.clone(),
+                context: statement.to_string(),
+                ..Frame::new(self.graph)
+            };
+            let outer = std::mem::replace(&mut self.frame, inner);
+            let value = self.linked(statement);
+            self.frame = outer;
+            self.formulas.insert(key, value);
+        }
+        self.formulas.get(&(id, bindings))?.clone()
+    }
+
+    /// Defines the `states`, which the group reads at earlier elements, as one scan. Several states
+    /// lie side by side along an axis of their own.
+    fn recursion(&mut self, group: &[VariableId], states: &[VariableId]) -> Option<()> {
+        let (graph, first) = (self.graph, &self.scope.variables[states[0]]);
+        let indexed = group.iter().find(|&&id| !self.scope.variables[id].is_formula());
+        let own_axes = indexed.map_or_else(
+            || first.rows.iter().map(|rows| graph.axis_id(rows)).collect(),
+            |&id| self.axis_ids(id),
+        );
+        let which =
+            (states.len() > 1).then(|| graph.axis_id(&Axis::States(states[0], states.len())));
+        let axes: Axes = own_axes.iter().copied().chain(which).collect();
+        let earlier = graph.leaf(
+            Leaf::Earlier,
+            states[0],
+            &first.name,
+            Tags { axes, stage: Stage::Parameters, bounds: Bounds::default() },
+        );
+        let state = |all: Term<'g>, at: usize, on: Axes| {
+            let value =
+                which.map_or(all, |which| all.at(&[(which, graph.number(at as f64).spread(on))]));
+            Some((Value::Term(value), own_axes.clone()))
+        };
+
+        let mut bodies = Vec::new();
+        for (at, &id) in states.iter().enumerate() {
+            self.variables[id] = state(earlier, at, axes);
+        }
+        let stand_ins = Rewrite::default();
+        for &id in group {
+            let (value, axes_found) = self.defined(id)?;
+            if states.contains(&id) {
+                // A read of the same element is the body itself; only reads with a lag are gathers.
+                let body = stand_ins.apply(
+                    value.stacked(),
+                    |term| !matches!(term.op(), Op::Gather(..)),
+                    |term| term,
+                );
+                stand_ins.set(self.variables[id].as_ref()?.0.stacked(), body);
+                bodies.push(body);
+            } else {
+                self.variables[id] = Some((value, axes_found));
+            }
+        }
+        let body =
+            which.map_or(bodies[0], |which| choose(&bodies, graph.along(which))).spread(axes);
+        if body.axes() != axes || !self.reads_only_earlier(body, earlier) {
+            let names = group.iter().map(|&id| self.scope.variables[id].name.clone()).collect();
+            return self.report(Mistake::Cycle { names }, first.ident);
+        }
+        let result = graph.operation(Op::Scan(body, earlier));
+        self.recursions.set(earlier, result);
+        self.formulas.retain(|(id, _), _| !group.contains(id));
+        for (at, &id) in states.iter().enumerate() {
+            self.variables[id] = state(result, at, Axes::default());
+            if self.scope.variables[id].is_formula() {
+                self.formulas
+                    .insert((id, Vec::new()), self.variables[id].clone().map(|(value, _)| value));
+            }
+        }
+        Some(())
+    }
+
+    /// Whether the body touches the recursion only element by element, through gathers from it.
+    /// Binding checks that each of those looks back.
+    fn reads_only_earlier(&mut self, body: Term<'g>, earlier: Term<'g>) -> bool {
+        let mut recurrent = HashSet::new();
+        for term in reachable([body], |term| !matches!(term.op(), Op::Scan(..))) {
+            let operands = term.op().operands();
+            match term.op() {
+                Op::Gather(source, offsets)
+                    if source == earlier && offsets.axes() == earlier.axes() =>
+                {
+                    let looks_back = offsets.less(self.graph.offsets(earlier.axes()));
+                    let requirement = Requirement::new(
+                        offsets,
+                        looks_back,
+                        "an earlier one".into(),
+                        "each element read".into(),
+                        &self.frame,
+                    );
+                    self.requirements.push(
+                        requirement.without_value().made_by(term, self.frame.context.clone()),
+                    );
+                }
+                _ if operands.contains(&earlier) => return false,
+                _ if !operands.iter().any(|operand| recurrent.contains(operand)) => continue,
+                op if !op.is_elementwise() => return false,
+                _ => {}
+            }
+            recurrent.insert(term);
+        }
+        body != earlier
+    }
+
+    /// A term from inside a recursion, in terms of its result.
+    pub(super) fn with_recursions(&self, term: Term<'g>) -> Term<'g> {
+        self.recursions.apply(term, |term| !matches!(term.op(), Op::Scan(..)), |term| term)
+    }
+}

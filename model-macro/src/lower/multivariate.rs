@@ -1,0 +1,334 @@
+//! The multivariate normal, and correlation matrices.
+//!
+//! Parameters are sampled as standard normals that the Cholesky factor then correlates. Varying
+//! effects and Gaussian processes are usually weakly informed, and written directly they are funnels.
+
+use std::f64::consts::PI;
+
+use super::distributions::{normal, wall};
+use super::vectors::{element, offset_along, total};
+use super::{Lowering, Value};
+use crate::graph::{Axes, Axis, AxisId, Domain, Leaf, Routine, Term, VariableId};
+use crate::mistake::Mistake;
+use crate::syntax::{Call, Element, Expr, Statement};
+
+/// A list is written out entry by entry of its factor, so that it fuses with the rest of its row.
+const MAX_LISTED: usize = 30;
+
+/// A correlation matrix from its elements above the diagonal.
+pub fn mirrored(upper: Term, first: AxisId, second: AxisId) -> Term {
+    let (i, j) = (upper.graph.along(first), upper.graph.along(second));
+    i.equal(j).select(upper.number(1.0), upper.at(&[(first, i.min(j)), (second, i.max(j))]))
+}
+
+/// Row i of a Cholesky factor is the unit vector along (sinh u₀, .., sinh uᵢ₋₁, 1). Gives the factor,
+/// and the terms of its log Jacobian but for (i + 2) times the logarithm of the diagonal.
+fn unit_rows(free: Term, first: AxisId, second: AxisId) -> (Term, Term) {
+    let (i, j) = (free.graph.along(first), free.graph.along(second));
+    let u = j.less(i).then(free.at(&[(first, j), (second, i)]));
+    let (up, down) = (u.exp(), (-u).exp());
+    let direction = i.equal(j).select(u.number(1.0), 0.5 * (up - down));
+    (direction / direction.square().sum_over(Axes::one(second)).sqrt(), (0.5 * (up + down)).ln())
+}
+
+impl<'g> Lowering<'g, '_> {
+    /// The last axis of a left side whose statement must cover all of it.
+    pub(super) fn whole_vectors(
+        &mut self,
+        statement: &Statement,
+        id: VariableId,
+    ) -> Option<AxisId> {
+        self.require_element(statement, id, Element::Real)?;
+        let axis = self.axis_ids(id).last().copied().filter(|_| self.frame.covers.is(1.0));
+        axis.or_else(|| {
+            self.report(
+                Mistake::Expected { what: "a whole vector", example: "alpha[actor][..]" },
+                &statement.targets[0].name,
+            )
+        })
+    }
+
+    /// Lewandowski, Kurowicka and Joe (2009): the rows of the Cholesky factor are independent, and
+    /// row i has a density on the unit ball proportional to its diagonal to the power 2 (shape - 1).
+    pub(super) fn correlations(&mut self, statement: &Statement, id: VariableId) -> Option<()> {
+        let call = self.unmodified(&statement.right)?;
+        let written = self.arguments(call, &["eta"])?[0];
+        let (graph, axes) = (self.graph, self.axis_ids(id));
+        let (first, second) = match axes[..] {
+            [first, second]
+                if graph.axis(first).twin() == graph.axis(second)
+                    && self.scope.variables[id].field.is_none()
+                    && self.frame.covers.is(1.0) =>
+            {
+                (first, second)
+            }
+            _ => {
+                return self.report(
+                    Mistake::Expected { what: "one correlation matrix", example: "rho ~ Lkj(2)" },
+                    &statement.targets[0].name,
+                );
+            }
+        };
+        let square = std::mem::take(&mut self.frame.axes);
+        let eta = self.argument(written, Domain::Positive, "the eta of Lkj".into())?;
+        let (factor, log_jacobian) = unit_rows(self.leaf(Leaf::Free, id), first, second);
+        let (i, size) = (offset_along(eta, first), graph.length(first));
+        let (diagonal, shape) =
+            (factor.at(&[(second, graph.along(first))]), eta + 0.5 * (size - 1.0 - i));
+        let normaliser = (shape + 0.5 * i).ln_gamma() - shape.ln_gamma() - 0.5 * PI.ln() * i;
+        self.terms.extend([
+            (square, log_jacobian),
+            (
+                Axes::one(first),
+                (2.0 * shape + i) * diagonal.ln() + normaliser + wall(eta, Domain::Positive),
+            ),
+        ]);
+
+        let inner = graph.axis_id(&graph.axis(second).twin());
+        let row = |axis| factor.at(&[(first, graph.along(axis)), (second, graph.along(inner))]);
+        let is_upper = graph.along(first).less(graph.along(second));
+        self.add_unknown(id, (row(first) * row(second)).sum_over(Axes::one(inner)), is_upper, None);
+        Some(())
+    }
+
+    /// The mean and any sd as written, and the Cholesky factor of the correlation or covariance.
+    fn spread_of<'c>(
+        &mut self,
+        call: &'c Call,
+        axis: AxisId,
+    ) -> Option<(&'c Expr, Option<&'c Expr>, Term<'g>)> {
+        let is_split = call.all_arguments().count() > 2
+            || call.named.iter().any(|(name, _)| name == "sd" || name == "corr");
+        let written = self
+            .arguments(call, if is_split { &["mean", "sd", "corr"] } else { &["mean", "cov"] })?;
+        let (graph, matrix) = (self.graph, written[written.len() - 1]);
+        let twin = graph.axis_id(&graph.axis(axis).twin());
+        let is_lkj = |&id: &VariableId| {
+            self.scope.variables[id]
+                .statements
+                .first()
+                .is_some_and(|own| super::family(own.0).as_deref() == Some("Lkj"))
+        };
+        let lkj = matrix
+            .as_name()
+            .and_then(|name| self.scope.id(name))
+            .filter(is_lkj)
+            .filter(|&id| self.variables[id].is_some());
+        let factor = match lkj.map(|id| (id, self.axis_ids(id))) {
+            Some((id, axes)) if axes.len() == 2 => {
+                self.pair(axis, axes[0], matrix)?;
+                let factor = unit_rows(self.leaf(Leaf::Free, id), axes[0], axes[1]).0;
+                let onto = |own: AxisId, wanted| {
+                    if own == wanted {
+                        graph.along(own)
+                    } else {
+                        offset_along(factor, wanted) + graph.axis(own).start() as f64
+                    }
+                };
+                factor.at(&[(axes[0], onto(axes[0], axis)), (axes[1], onto(axes[1], twin))])
+            }
+            _ => {
+                let entries = match self.expression(matrix)? {
+                    common if common.is_scalar() && is_split => graph
+                        .along(axis)
+                        .equal(graph.along(twin))
+                        .select(common.number(1.0), common),
+                    entries if entries.axes().iter().count() >= 2 => {
+                        self.square_matrix(entries, axis, matrix)?
+                    }
+                    _ => {
+                        return self.report(
+                            Mistake::Expected {
+                                what: "a matrix",
+                                example: "cov = exp_quad(x, amplitude, length, 1e-10)",
+                            },
+                            matrix,
+                        );
+                    }
+                };
+                Term::routine(
+                    Routine::Cholesky,
+                    axis,
+                    &[entries.spread(Axes::from_iter([axis, twin]))],
+                )
+            }
+        };
+        let diagonal = factor.at(&[(twin, graph.along(axis))]);
+        let requirement = super::Requirement::new(
+            diagonal,
+            Domain::Positive.tested(diagonal),
+            "positive definite".into(),
+            format!("`{matrix}`"),
+            &self.frame,
+        );
+        self.requirements.push(requirement.without_value());
+        Some((written[0], is_split.then(|| written[1]), factor))
+    }
+
+    pub(super) fn multivariate_normal(
+        &mut self,
+        statement: &Statement,
+        ids: &[VariableId],
+    ) -> Option<()> {
+        let call = self.unmodified(&statement.right)?;
+        let is_latent = ids.iter().all(|&id| self.scope.variables[id].is_parameter());
+        let inputs = ids
+            .iter()
+            .map(|&id| self.leaf(if is_latent { Leaf::Free } else { Leaf::Value }, id))
+            .collect();
+        let (log_density, values) = if statement.is_joint {
+            self.listed(statement, call, ids, inputs, is_latent)
+        } else {
+            self.arrayed(statement, call, ids[0], inputs, is_latent)
+        }?;
+        self.add_likelihood(log_density);
+        for (at, &id) in ids.iter().enumerate() {
+            let (free, variable) = (self.leaf(Leaf::Free, id), &self.scope.variables[id]);
+            if variable.has_gaps() {
+                self.add_unknown(
+                    id,
+                    free,
+                    self.leaf(Leaf::Missing, id),
+                    Some(self.leaf(Leaf::Observed, id)),
+                );
+            } else if variable.is_parameter() {
+                self.add_unknown(
+                    id,
+                    if is_latent { values[at] } else { free },
+                    free.number(1.0),
+                    None,
+                );
+            }
+        }
+        Some(())
+    }
+
+    /// The log density of each element, and the values if the inputs are standard normals.
+    fn arrayed(
+        &mut self,
+        statement: &Statement,
+        call: &Call,
+        id: VariableId,
+        inputs: Vec<Term<'g>>,
+        is_latent: bool,
+    ) -> Option<(Term<'g>, Vec<Term<'g>>)> {
+        let (axis, x) = (self.whole_vectors(statement, id)?, inputs[0]);
+        let (mean, sd, factor) = self.spread_of(call, axis)?;
+        let twin = self.graph.axis_id(&self.graph.axis(axis).twin());
+        let (mean, diagonal, one) =
+            (self.along(axis, mean), factor.at(&[(twin, self.graph.along(axis))]), x.number(1.0));
+        let sd = sd.map_or(Some(one), |written| {
+            self.along(axis, written).and_then(|sd| self.checked_sd(sd, written))
+        })?;
+        Some(if is_latent {
+            let value = mean? + sd * Term::routine(Routine::Multiply, axis, &[factor, x]);
+            (
+                normal(x, one) + wall(sd, Domain::Positive) + wall(diagonal, Domain::Positive),
+                vec![value],
+            )
+        } else {
+            (
+                normal(Term::routine(Routine::Solve, axis, &[factor, (x - mean?) / sd]), one)
+                    - sd.ln()
+                    - diagonal.ln(),
+                Vec::new(),
+            )
+        })
+    }
+
+    fn checked_sd(&mut self, sd: Term<'g>, written: &Expr) -> Option<Term<'g>> {
+        self.require(sd, written, Domain::Positive, "an sd of MvNormal".into(), None).map(|()| sd)
+    }
+
+    /// A list's argument, as one term for each of its members.
+    fn for_each_member(
+        &mut self,
+        axis: AxisId,
+        count: usize,
+        written: &Expr,
+    ) -> Option<Vec<Term<'g>>> {
+        let value = self.value(written)?;
+        let given = value.list_axis().or(self.own_axes(value.stacked()).iter().next());
+        let items = match (given, value) {
+            (Some(given), value) => {
+                self.pair(axis, given, written).map(|()| self.items(&(value, given), count))?
+            }
+            (None, value) => vec![Value::stacked(&value); count],
+        };
+        items.into_iter().map(|item| self.fitted(item, written)).collect()
+    }
+
+    /// As [`Self::arrayed`], with the log density of all the members together.
+    fn listed(
+        &mut self,
+        statement: &Statement,
+        call: &Call,
+        ids: &[VariableId],
+        inputs: Vec<Term<'g>>,
+        is_latent: bool,
+    ) -> Option<(Term<'g>, Vec<Term<'g>>)> {
+        let (graph, count) = (self.graph, ids.len());
+        let indices = |at: usize| {
+            statement.targets[at]
+                .indices
+                .iter()
+                .map(|index| index.as_ref().map(Expr::to_string))
+                .collect::<Vec<_>>()
+        };
+        for (at, (&id, target)) in ids.iter().zip(&statement.targets).enumerate() {
+            self.require_element(statement, id, Element::Real)?;
+            if inputs[at].axes() != self.frame.axes || indices(at) != indices(0) {
+                return self.report(
+                    Mistake::Expected {
+                        what: "indexed like the first in the list",
+                        example: "[a[cafe], b[cafe]]",
+                    },
+                    &target.name,
+                );
+            }
+            if at == MAX_LISTED {
+                return self.report(
+                    Mistake::TooMany { what: "names in a list left of `~`", limit: MAX_LISTED },
+                    &target.name,
+                );
+            }
+        }
+        let axis = graph.axis_id(&Axis::Range(0, count as i64));
+        let (mean, sd, factor) = self.spread_of(call, axis)?;
+        let (one, twin, means) = (
+            graph.number(1.0),
+            graph.axis_id(&graph.axis(axis).twin()),
+            self.for_each_member(axis, count, mean),
+        );
+        let sds: Vec<Term> = match sd {
+            Some(written) => self
+                .for_each_member(axis, count, written)?
+                .into_iter()
+                .map(|sd| self.checked_sd(sd, written))
+                .collect::<Option<_>>()?,
+            None => vec![one; count],
+        };
+        let entry = |i: usize, j: usize| {
+            element(element(factor, axis, graph.number(i as f64)), twin, graph.number(j as f64))
+        };
+        let (mut standard, mut parts, mut values): (Vec<Term>, _, _) =
+            (Vec::new(), Vec::new(), Vec::new());
+        for (i, ((x, mean), sd)) in inputs.into_iter().zip(means?).zip(sds).enumerate() {
+            let explained =
+                total((0..i).map(|j| entry(i, j) * standard[j]).chain([one.number(0.0)]));
+            if is_latent {
+                standard.push(x);
+                values.push(mean + sd * (explained + entry(i, i) * x));
+                parts.push(
+                    normal(x, one)
+                        + wall(sd, Domain::Positive)
+                        + wall(entry(i, i), Domain::Positive),
+                );
+            } else {
+                standard.push(((x - mean) / sd - explained) / entry(i, i));
+                parts.push(normal(standard[i], one) - sd.ln() - entry(i, i).ln());
+            }
+        }
+        Some((total(parts), values))
+    }
+}

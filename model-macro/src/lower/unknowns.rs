@@ -1,0 +1,130 @@
+//! Gives each unknown a coordinate on the whole real line, and writes the density in those.
+
+use super::Lowering;
+use super::law::Interval;
+use crate::check::{Scope, Timing};
+use crate::graph::{Axes, Leaf, Op, Rewrite, Term, VariableId, reachable};
+use crate::mistake::Mistake;
+
+/// A parameter, or all the missing cells of a column.
+#[derive(Clone, Copy)]
+pub struct Unknown<'g> {
+    pub variable: VariableId,
+    pub free: Term<'g>,
+    /// From the coordinates, once lowering is done.
+    pub value: Term<'g>,
+    /// Which of its elements have a coordinate.
+    pub mask: Term<'g>,
+    /// The coordinate at which a cell would equal an observed value, to start near those.
+    pub free_if_observed: Option<Term<'g>>,
+}
+
+type InCoordinates<'g> = (Vec<Unknown<'g>>, Vec<(Axes, Term<'g>)>);
+
+impl<'g> Lowering<'g, '_> {
+    /// For the elements that the current statement covers.
+    pub(super) fn add_unknown(
+        &mut self,
+        variable: VariableId,
+        value: Term<'g>,
+        mask: Term<'g>,
+        free_if_observed: Option<Term<'g>>,
+    ) {
+        let (covers, free) = (self.frame.covers, self.leaf(Leaf::Free, variable));
+        let either =
+            |own: Term<'g>, others| if own == others { own } else { covers.select(own, others) };
+        let unknown = self.unknowns.entry(variable).or_insert(Unknown {
+            variable,
+            free,
+            value,
+            mask,
+            free_if_observed,
+        });
+        (unknown.value, unknown.mask) = (either(value, unknown.value), either(mask, unknown.mask));
+    }
+
+    /// Whether a parameter has no data below it, and does not read its own earlier elements.
+    pub(super) fn is_free_standing(&self, id: VariableId) -> bool {
+        !self.informed[id]
+            && self
+                .scope
+                .variables
+                .iter()
+                .flat_map(|v| &v.reads)
+                .all(|read| read.timing != Timing::Earlier)
+    }
+
+    pub(super) fn in_coordinates(&mut self) -> Option<InCoordinates<'g>> {
+        let substitution = Rewrite::default();
+        let reads_unknowns =
+            |term: Term| !matches!(term.op(), Op::Reduce(reduction, ..) if reduction.skips_gaps());
+        let substitute = |term| substitution.apply(term, reads_unknowns, |term| term);
+        let mut waiting: Vec<Unknown> =
+            self.scope.order.iter().filter_map(|id| self.unknowns.get(id).copied()).collect();
+        let mut unknowns: Vec<Unknown> = Vec::new();
+        while !waiting.is_empty() {
+            let is_pending = |term: &Term| {
+                term.is_leaf(Leaf::Value)
+                    && term.moves()
+                    && !unknowns.iter().any(|done| done.variable == term.variable())
+            };
+            let Some(ready) = waiting.iter().position(|unknown| {
+                !reachable([unknown.value], Term::moves).iter().any(is_pending)
+            }) else {
+                let place = self.scope.variables[waiting[0].variable].ident;
+                return self.report(
+                    Mistake::not_yet("an unknown whose bounds depend on its own earlier elements"),
+                    place,
+                );
+            };
+            let unknown = waiting.remove(ready);
+            let (id, value) = (unknown.variable, substitute(unknown.value));
+            let filled = if self.scope.variables[id].has_gaps() {
+                unknown.mask.select(value, self.leaf(Leaf::Observed, id))
+            } else {
+                value
+            };
+            substitution.set(self.leaf(Leaf::Value, id), filled.spread(unknown.free.axes()));
+            unknowns.push(Unknown { value, ..unknown });
+        }
+        unknowns.sort_by_key(|unknown| unknown.variable);
+        Some((unknowns, self.terms.iter().map(|&(axes, term)| (axes, substitute(term))).collect()))
+    }
+}
+
+/// The value at a coordinate, which it rises with, and the log of its derivative.
+pub fn constrain<'g>(free: Term<'g>, support: Interval<'g>) -> (Term<'g>, Term<'g>) {
+    let from = |low: Term<'g>, distance| if low.is(0.0) { distance } else { low + distance };
+    match support.bounds() {
+        [None, None] => (free, free.number(0.0)),
+        [Some(low), None] => (from(low, free.exp()), free),
+        [None, Some(high)] => (high - (-free).exp(), -free),
+        [Some(low), Some(high)] => {
+            let (share, width) = (free.inv_logit(), high - low);
+            (from(low, width * share), width.ln() + share.ln() + share.ln_one_minus())
+        }
+    }
+}
+
+/// The inverse of [`constrain`].
+pub fn release<'g>(value: Term<'g>, support: Interval<'g>) -> Term<'g> {
+    match support.bounds() {
+        [None, None] => value,
+        [Some(low), None] => (value - low).ln(),
+        [None, Some(high)] => -(high - value).ln(),
+        [Some(low), Some(high)] => (value - low).ln() - (high - value).ln(),
+    }
+}
+
+/// For each variable, whether the distribution of some field depends on it.
+pub fn informed_by_data(scope: &Scope) -> Vec<bool> {
+    let mut informed = vec![false; scope.variables.len()];
+    let mut pending: Vec<_> =
+        (0..informed.len()).filter(|&id| scope.variables[id].field.is_some()).collect();
+    while let Some(id) = pending.pop() {
+        if !std::mem::replace(&mut informed[id], true) {
+            pending.extend(scope.variables[id].reads.iter().map(|read| read.parent));
+        }
+    }
+    informed
+}

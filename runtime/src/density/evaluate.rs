@@ -1,0 +1,288 @@
+//! Evaluates nodes of a [`Spec`](super::spec::Spec) at chosen elements, for the data alone or for
+//! many draws at once. Only what those elements need is computed.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use super::spec::{Leaf, Node, NodeId, Op, Reduction, SpaceId, VariableId};
+use super::{Coordinates, Dataset, operations};
+use crate::math::{self, RoutineCall};
+
+/// How many numbers to work on at once: enough to hide the cost of choosing an operation, and few
+/// enough to stay in cache.
+const BATCH: usize = 2048;
+
+/// Scalars, and arrays that can only be computed whole.
+pub type Kept = HashMap<NodeId, Arc<Vec<f64>>>;
+
+/// A position for each draw, as the sampler has it and as the unknowns' own values. Either may be
+/// empty if nothing reads it.
+#[derive(Clone, Copy)]
+pub struct Unknowns<'a> {
+    pub coordinates: &'a Coordinates,
+    pub free: &'a [&'a [f64]],
+    pub values: &'a [&'a [f64]],
+}
+
+/// Values come element by element, with all the draws of one side by side.
+pub struct Evaluator<'a> {
+    dataset: &'a Dataset,
+    unknowns: Option<Unknowns<'a>>,
+    draws: usize,
+    pub kept: Kept,
+    /// The results so far of the scans under way.
+    scans: Vec<Vec<f64>>,
+}
+
+impl<'a> Evaluator<'a> {
+    /// Without unknowns, they read as NaN.
+    pub fn new(dataset: &'a Dataset, unknowns: Option<Unknowns<'a>>) -> Self {
+        let draws = unknowns.map_or(1, |unknowns| unknowns.free.len().max(unknowns.values.len()));
+        Self { dataset, unknowns, draws, kept: Kept::new(), scans: Vec::new() }
+    }
+
+    /// How many elements to ask for at once.
+    pub fn batch(&self) -> usize {
+        BATCH.div_ceil(self.draws)
+    }
+
+    pub fn batches(&self, space: SpaceId) -> impl Iterator<Item = Vec<usize>> + use<> {
+        let (size, batch) = (self.dataset.size(space), self.batch());
+        (0..size).step_by(batch).map(move |start| (start..size.min(start + batch)).collect())
+    }
+
+    /// At every element of a space.
+    pub fn all(&mut self, id: NodeId, space: SpaceId) -> Vec<f64> {
+        let mut all = Vec::with_capacity(self.dataset.size(space) * self.draws);
+        self.batches(space).for_each(|elements| all.extend(self.values(id, &elements)));
+        all
+    }
+
+    /// A scalar is the same at any element.
+    pub fn values(&mut self, id: NodeId, elements: &[usize]) -> Vec<f64> {
+        let spec = self.dataset.spec;
+        let Node { op, space, moves } = spec.nodes[id];
+        if !moves && self.draws > 1 {
+            let once = Self::new(self.dataset, None).values(id, elements);
+            return once
+                .into_iter()
+                .map(|value| vec![value; self.draws])
+                .collect::<Vec<_>>()
+                .concat();
+        }
+        if spec.is_scalar(space) {
+            return self.whole(id).repeat(elements.len());
+        }
+        if matches!(op, Op::Scatter(_) | Op::Routine(..) | Op::Scan(_)) {
+            let whole = self.whole(id);
+            return self.pick(&whole, elements);
+        }
+        self.compute(id, elements)
+    }
+
+    fn pick(&self, array: &[f64], elements: &[usize]) -> Vec<f64> {
+        elements
+            .iter()
+            .flat_map(|element| &array[element * self.draws..][..self.draws])
+            .copied()
+            .collect()
+    }
+
+    /// Goes through the element-wise nodes under `root` in order, so that each is computed once.
+    fn compute(&mut self, root: NodeId, elements: &[usize]) -> Vec<f64> {
+        let nodes = self.dataset.spec.nodes;
+        let mut needed: BTreeMap<NodeId, Option<Vec<NodeId>>> = BTreeMap::new();
+        let mut pending = vec![root];
+        while let Some(id) = pending.pop() {
+            let is_alike =
+                nodes[id].space == nodes[root].space && (nodes[id].moves || self.draws == 1);
+            let is_kept = self.dataset.kept.contains_key(&id) || self.kept.contains_key(&id);
+            needed.entry(id).or_insert_with(|| {
+                let operands = nodes[id].op.elementwise().filter(|_| is_alike && !is_kept);
+                operands.inspect(|operands| pending.extend(operands))
+            });
+        }
+        let mut results: BTreeMap<NodeId, Vec<f64>> = BTreeMap::new();
+        for (id, operands) in needed {
+            let result = match operands {
+                Some(operands) => operations::apply(
+                    nodes[id].op,
+                    &operands.iter().map(|x| &results[x][..]).collect::<Vec<_>>(),
+                ),
+                None if id == root => self.input(id, elements),
+                None => self.values(id, elements),
+            };
+            results.insert(id, result);
+        }
+        results.remove(&root).unwrap_or_default()
+    }
+
+    fn input(&mut self, id: NodeId, elements: &[usize]) -> Vec<f64> {
+        let (dataset, node) = (self.dataset, &self.dataset.spec.nodes[id]);
+        match node.op {
+            Op::Number(value) => vec![value],
+            Op::Length(axis) => vec![dataset.lengths[axis] as f64],
+            Op::Label(axis, text) => {
+                vec![dataset.find(axis, text).map_or(f64::NAN, |index| index as f64)]
+            }
+            Op::Position(axis) => dataset.positions(node.space, axis, elements),
+            Op::Leaf(leaf, variable) => self.leaf(leaf, variable, elements),
+            Op::Gather(source, offsets) => {
+                let size = dataset.size(dataset.spec.nodes[source].space);
+                let offsets = Self::new(dataset, None).offsets(offsets, elements, size);
+                let mut values = match size {
+                    0 => vec![f64::NAN; elements.len() * self.draws],
+                    _ => self.values(
+                        source,
+                        &offsets.iter().map(|offset| offset.unwrap_or(0)).collect::<Vec<_>>(),
+                    ),
+                };
+                values
+                    .chunks_mut(self.draws)
+                    .zip(offsets)
+                    .filter(|(_, offset)| offset.is_none())
+                    .for_each(|(draws, _)| draws.fill(f64::NAN));
+                values
+            }
+            Op::Reduce(reduction, space, x) => self.reduce(reduction, space, x),
+            _ => unreachable!("Lacuna's bug: a node is evaluated in the wrong way"),
+        }
+    }
+
+    /// An offset may be out of range where it is not used, as a lag is on the first row.
+    pub fn offsets(&mut self, id: NodeId, elements: &[usize], size: usize) -> Vec<Option<usize>> {
+        self.values(id, elements)
+            .into_iter()
+            .map(|offset| (0.0..size as f64).contains(&offset).then_some(offset as usize))
+            .collect()
+    }
+
+    fn leaf(&self, leaf: Leaf, variable: VariableId, elements: &[usize]) -> Vec<f64> {
+        if leaf == Leaf::Earlier {
+            return self
+                .pick(self.scans.last().expect("Lacuna's bug: no scan is under way"), elements);
+        }
+        let cells = if leaf == Leaf::Code {
+            &self.dataset.codes[variable]
+        } else {
+            &self.dataset.cells[variable]
+        };
+        // An element of a parameter has no coordinate only if it is fixed at 0.
+        let absent = if self.unknowns.is_some() { 0.0 } else { f64::NAN };
+        let cell = |&element: &usize| cells.get(element).copied().unwrap_or(absent);
+        match (leaf, self.unknowns) {
+            (Leaf::Missing, _) => {
+                elements.iter().map(|element| cell(element).is_nan().into()).collect()
+            }
+            (Leaf::Value | Leaf::Free, Some(unknowns)) => {
+                let positions = if leaf == Leaf::Free { unknowns.free } else { unknowns.values };
+                let mut values = Vec::with_capacity(elements.len() * self.draws);
+                for element in elements {
+                    match unknowns.coordinates.find(variable, *element) {
+                        Some(coordinate) => {
+                            values.extend(positions.iter().map(|position| position[coordinate]))
+                        }
+                        None => values.resize(values.len() + self.draws, cell(element)),
+                    }
+                }
+                values
+            }
+            _ => elements.iter().map(cell).collect(),
+        }
+    }
+
+    fn reduce(&mut self, reduction: Reduction, space: SpaceId, x: NodeId) -> Vec<f64> {
+        let mut observed =
+            || Vec::from_iter(self.all(x, space).into_iter().filter(|value| !value.is_nan()));
+        let term: fn(f64) -> f64 = match reduction {
+            Reduction::Sum => |x| x,
+            Reduction::SumLn1p => f64::ln_1p,
+            Reduction::ObservedMean => return vec![math::mean(&observed())],
+            Reduction::ObservedSd => return vec![math::sd(&observed())],
+            Reduction::ObservedQuantile(part, whole) => {
+                let mut sorted = observed();
+                sorted.sort_unstable_by(f64::total_cmp);
+                return vec![if sorted.is_empty() {
+                    f64::NAN
+                } else {
+                    math::quantile(&sorted, part as f64 / whole as f64)
+                }];
+            }
+        };
+        let mut sums = vec![0.0; self.draws];
+        for elements in self.batches(space) {
+            let values = self.values(x, &elements);
+            for (draw, sum) in sums.iter_mut().enumerate() {
+                *sum += values
+                    .iter()
+                    .skip(draw)
+                    .step_by(self.draws)
+                    .map(|&value| term(value))
+                    .sum::<f64>();
+            }
+        }
+        sums
+    }
+
+    /// All the elements of a node, which are then kept.
+    pub fn whole(&mut self, id: NodeId) -> Arc<Vec<f64>> {
+        if let Some(kept) = self.dataset.kept.get(&id).or(self.kept.get(&id)) {
+            return kept.clone();
+        }
+        let (dataset, draws) = (self.dataset, self.draws);
+        let Node { op, space, .. } = dataset.spec.nodes[id];
+        let (size, space_of) = (dataset.size(space), |x: NodeId| dataset.spec.nodes[x].space);
+        let mut result = vec![0.0; size * draws];
+        match op {
+            Op::Scatter(pairs) => {
+                for &[x, offsets] in pairs.as_chunks().0 {
+                    for elements in self.batches(space_of(offsets)) {
+                        let offsets = Self::new(dataset, None).offsets(offsets, &elements, size);
+                        for (offset, values) in
+                            offsets.into_iter().zip(self.values(x, &elements).chunks(draws))
+                        {
+                            let sums =
+                                offset.map_or(&mut [][..], |offset| &mut result[offset * draws..]);
+                            sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += value);
+                        }
+                    }
+                }
+            }
+            Op::Routine(routine, axis, operands) => {
+                let shape = dataset.shape(space_of(operands[operands.len() - 1]), axis);
+                let (all, mut one): (Vec<_>, _) =
+                    (operands.iter().map(|&x| self.all(x, space_of(x))).collect(), vec![0.0; size]);
+                for draw in 0..draws {
+                    let own: Vec<Vec<f64>> = all
+                        .iter()
+                        .map(|all| all.iter().skip(draw).step_by(draws).copied().collect())
+                        .collect();
+                    RoutineCall {
+                        routine,
+                        shape,
+                        operands: own.len(),
+                        operand: &|at| &own[at],
+                        result: &mut one,
+                    }
+                    .perform();
+                    result
+                        .iter_mut()
+                        .skip(draw)
+                        .step_by(draws)
+                        .zip(&one)
+                        .for_each(|(slot, &value)| *slot = value);
+                }
+            }
+            Op::Scan(body) => {
+                self.scans.push(result);
+                for element in 0..size {
+                    let (values, depth) = (self.values(body, &[element]), self.scans.len() - 1);
+                    self.scans[depth][element * draws..][..draws].copy_from_slice(&values);
+                }
+                result = self.scans.pop().unwrap_or_default();
+            }
+            _ => result = self.compute(id, &[0]),
+        }
+        self.kept.entry(id).or_insert(result.into()).clone()
+    }
+}

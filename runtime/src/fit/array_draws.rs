@@ -1,0 +1,151 @@
+//! The draws of a variable with indices.
+
+use std::fmt::{self, Display};
+use std::marker::PhantomData;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::{Axes, Draws, Fitted, Scalar};
+use crate::density::Kept;
+use crate::density::spec::{AxisId, Variable, VariableId};
+
+/// The draws of each element of a variable: its rows in the data's own order, its labels in sorted
+/// order, or its range. An observed cell has its value in every draw. Elements are computed one at
+/// a time, when they are asked for.
+///
+/// ```
+/// use lacuna::prelude::*;
+///
+/// model! {
+///     struct Plots { crop: Vec<f64>, soil: Vec<String>, year: Vec<u32> }
+///     crop ~ Normal(mu, 0.1);
+///     let mu = a[soil][year];
+///     a[soil][year] ~ Normal(0, 10);
+/// }
+///
+/// let soil = ["sand", "clay", "clay"].map(String::from).into();
+/// let plots = Plots { crop: vec![1.0, 2.0, 3.0], soil, year: vec![2020, 2020, 2021] };
+/// let fit = plots.sample(&Nuts::default().seed(1))?;
+/// let a = fit.draws(Plots::a);
+/// assert_eq!(a.labels(), ["clay", "sand"]);
+/// assert_eq!(a.at("clay").at(2021).values(), fit.draws(Plots::mu).at(2).values());
+/// assert!(a.get("loam").is_none() && !a.is_empty());
+/// assert_eq!(a.iter().map(|years| years.len()).sum::<usize>(), 4);
+/// # Ok::<(), lacuna::Error>(())
+/// ```
+pub struct ArrayDraws<A = Scalar> {
+    part: Part,
+    elements: PhantomData<fn() -> A>,
+}
+
+/// What picks an element: a row counted from 0, a label, a number in a range, the text of a term
+/// in `dot`, or a row's `#[label]`. See [`ArrayDraws`].
+pub trait Key: Display {}
+
+impl<K: Key + ?Sized> Key for &K {}
+impl Key for str {}
+impl Key for String {}
+impl Key for usize {}
+impl Key for u32 {}
+impl Key for i32 {}
+impl Key for bool {}
+
+/// A variable with its first few indices chosen.
+#[doc(hidden)]
+#[derive(Clone)]
+pub struct Part {
+    fitted: Fitted,
+    variable: VariableId,
+    chosen: usize,
+    element: usize,
+    kept: Arc<Mutex<Kept>>,
+}
+
+impl Part {
+    pub(super) fn whole(fitted: Fitted, variable: VariableId) -> Self {
+        Self { fitted, variable, chosen: 0, element: 0, kept: Arc::default() }
+    }
+
+    pub(super) fn draws(&self) -> Draws {
+        self.fitted.draws(
+            self.variable,
+            self.element,
+            &mut self.kept.lock().unwrap_or_else(PoisonError::into_inner),
+        )
+    }
+
+    fn variable(&self) -> &'static Variable {
+        &self.fitted.dataset.spec.variables[self.variable]
+    }
+
+    fn axis(&self) -> AxisId {
+        self.variable().axes[self.chosen]
+    }
+
+    fn choose(&self, index: usize) -> Self {
+        let stride = self.fitted.dataset.shape(self.variable().space, self.axis()).stride;
+        Self { chosen: self.chosen + 1, element: self.element + index * stride, ..self.clone() }
+    }
+}
+
+impl<A: Axes> ArrayDraws<A> {
+    pub(super) fn new(part: Part) -> Self {
+        Self { part, elements: PhantomData }
+    }
+
+    /// One element's draws. With more indices, call it again for each.
+    ///
+    /// # Panics
+    ///
+    /// If there is no such element, as indexing does. [`Self::get`] does not.
+    #[track_caller]
+    pub fn at(&self, key: impl Key) -> A::Draws {
+        let Some(draws) = self.get(&key) else { panic!("there is no element {key} in {self:?}") };
+        draws
+    }
+
+    /// One element's draws, if there is such an element.
+    pub fn get(&self, key: impl Key) -> Option<A::Draws> {
+        let index = self.part.fitted.dataset.find(self.part.axis(), &key.to_string())?;
+        Some(A::draws(self.part.choose(index)))
+    }
+
+    /// Each element's draws, in the order of [`Self::labels`].
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = A::Draws> + use<A> {
+        let part = self.part.clone();
+        (0..self.len()).map(move |index| A::draws(part.choose(index)))
+    }
+
+    /// What each element is called between the brackets of its name.
+    pub fn labels(&self) -> Vec<String> {
+        (0..self.len())
+            .map(|index| self.part.fitted.dataset.name(self.part.axis(), index))
+            .collect()
+    }
+
+    /// How many elements there are.
+    pub fn len(&self) -> usize {
+        self.part.fitted.dataset.lengths[self.part.axis()]
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+}
+
+impl<A: Axes> Clone for ArrayDraws<A> {
+    fn clone(&self) -> Self {
+        Self::new(self.part.clone())
+    }
+}
+
+impl<A: Axes> fmt::Debug for ArrayDraws<A> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "`{}`, whose elements are {}",
+            self.part.variable().name,
+            super::listed(self.labels().into_iter())
+        )
+    }
+}

@@ -1,0 +1,222 @@
+//! Work on whole vectors and triangles, without allocating. The macro's `graph::op` says what each
+//! routine means. A triangle is the lower half of a square stored row by row.
+//!
+//! All of it is inlined into one function for each instruction set.
+
+use fearless_simd::Simd;
+
+use super::{VectorJob, dot};
+
+#[derive(Clone, Copy)]
+pub enum Routine {
+    RunningSum,
+    RunningSumBackwards,
+    Largest,
+    Cholesky,
+    CholeskyAdjoint,
+    Multiply,
+    MultiplyTransposed,
+    Solve,
+    SolveTransposed,
+    Outer,
+    Backtrack,
+}
+
+/// Vectors of `size` elements that lie `stride` apart. An array is a run of sheets, each of which
+/// holds `stride` vectors side by side.
+#[derive(Clone, Copy)]
+pub struct Shape {
+    pub size: usize,
+    pub stride: usize,
+}
+
+pub struct RoutineCall<'a> {
+    pub routine: Routine,
+    pub shape: Shape,
+    pub operands: usize,
+    pub operand: &'a dyn Fn(usize) -> &'a [f64],
+    pub result: &'a mut [f64],
+}
+
+#[inline(always)]
+fn add_multiple(target: &mut [f64], times: f64, source: &[f64]) {
+    for (target, source) in target.iter_mut().zip(source) {
+        *target += times * source;
+    }
+}
+
+/// Adds to one row of a sheet the other rows, each times its weight.
+#[inline(always)]
+fn pull(row: &mut [f64], sign: f64, weights: &[f64], rows: &[f64]) {
+    if let [only] = row {
+        *only += sign * dot(weights, rows);
+    } else {
+        for (weight, other) in weights.iter().zip(rows.chunks_exact(row.len())) {
+            add_multiple(row, sign * weight, other);
+        }
+    }
+}
+
+/// Adds to the rows of a sheet one other, times each one's weight.
+#[inline(always)]
+fn push(rows: &mut [f64], sign: f64, weights: &[f64], row: &[f64]) {
+    if let [only] = row {
+        add_multiple(rows, sign * only, weights);
+    } else {
+        for (weight, other) in weights.iter().zip(rows.chunks_exact_mut(row.len())) {
+            add_multiple(other, sign * weight, row);
+        }
+    }
+}
+
+#[inline(always)]
+fn divide(row: &mut [f64], by: f64) {
+    let reciprocal = by.recip();
+    for value in row {
+        *value *= reciprocal;
+    }
+}
+
+/// A matrix that is not positive definite gives NaN.
+#[inline(always)]
+fn cholesky(matrix: &[f64], size: usize, factor: &mut [f64]) {
+    for i in 0..size {
+        let (above, row) = factor.split_at_mut(i * size);
+        for j in 0..i {
+            row[j] =
+                (matrix[i * size + j] - dot(&row[..j], &above[j * size..])) / above[j * size + j];
+        }
+        row[i] = (matrix[i * size + i] - dot(&row[..i], row)).sqrt();
+    }
+}
+
+/// The steps of [`cholesky`] in reverse, in place on the derivative with respect to the factor.
+#[inline(always)]
+fn cholesky_adjoint(factor: &[f64], size: usize, adjoint: &mut [f64]) {
+    for i in (0..size).rev() {
+        let ((above, row), own) = (adjoint.split_at_mut(i * size), &factor[i * size..]);
+        row[i + 1..size].fill(0.0);
+        row[i] /= 2.0 * own[i];
+        let share = row[i];
+        add_multiple(&mut row[..i], -2.0 * share, own);
+        for j in (0..i).rev() {
+            row[j] /= factor[j * size + j];
+            let share = row[j];
+            add_multiple(&mut row[..j], -share, &factor[j * size..]);
+            add_multiple(&mut above[j * size..][..=j], -share, own);
+        }
+    }
+}
+
+impl RoutineCall<'_> {
+    /// `out` starts as a copy of `x`.
+    #[inline(always)]
+    fn on_sheet(
+        routine: Routine,
+        Shape { size, stride }: Shape,
+        triangle: &[f64],
+        x: &[f64],
+        out: &mut [f64],
+    ) {
+        let is_backwards =
+            matches!(routine, Routine::RunningSumBackwards | Routine::SolveTransposed);
+        for step in 0..size {
+            let i = if is_backwards { size - 1 - step } else { step };
+            let (above, rest) = out.split_at_mut(i * stride);
+            let (row, below) = rest.split_at_mut(stride);
+            let weights = triangle.get(i * size..=i * size + i).unwrap_or_default();
+            match routine {
+                Routine::RunningSum => {
+                    add_multiple(row, 1.0, &above[above.len().saturating_sub(stride)..])
+                }
+                Routine::RunningSumBackwards => add_multiple(row, 1.0, below),
+                Routine::Largest if i == 0 => {
+                    x.chunks_exact(stride).for_each(|other| {
+                        row.iter_mut().zip(other).for_each(|(most, x)| *most = most.max(*x))
+                    });
+                }
+                Routine::Largest => row.copy_from_slice(&above[..stride]),
+                Routine::Multiply => {
+                    row.fill(0.0);
+                    pull(row, 1.0, weights, x);
+                }
+                Routine::MultiplyTransposed => {
+                    row.fill(0.0);
+                    push(out, 1.0, weights, &x[i * stride..][..stride]);
+                }
+                Routine::Solve => {
+                    pull(row, -1.0, &weights[..i], above);
+                    divide(row, weights[i]);
+                }
+                _ => {
+                    divide(row, weights[i]);
+                    push(above, -1.0, &weights[..i], row);
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn perform(self) {
+        let Self { routine, shape: shape @ Shape { size, stride }, operands, operand, result } =
+            self;
+        let (first, last, sheet) = (operand(0), operand(operands - 1), (size * stride).max(1));
+        match routine {
+            Routine::Cholesky => cholesky(first, size, result),
+            Routine::CholeskyAdjoint => {
+                result.copy_from_slice(last);
+                cholesky_adjoint(first, size, result);
+            }
+            Routine::Outer => {
+                result.fill(0.0);
+                for (x, y) in first.chunks_exact(sheet).zip(last.chunks_exact(sheet)) {
+                    for (i, (row, x)) in
+                        result.chunks_exact_mut(size).zip(x.chunks_exact(stride)).enumerate()
+                    {
+                        if let [only] = x {
+                            add_multiple(&mut row[..=i], *only, y);
+                        } else {
+                            row[..=i]
+                                .iter_mut()
+                                .zip(y.chunks_exact(stride))
+                                .for_each(|(sum, y)| *sum += dot(x, y));
+                        }
+                    }
+                }
+            }
+            Routine::Backtrack => backtrack(operands / 2, operand, result),
+            _ => {
+                result.copy_from_slice(last);
+                for (x, out) in last.chunks_exact(sheet).zip(result.chunks_exact_mut(sheet)) {
+                    Self::on_sheet(routine, shape, first, x, out);
+                }
+            }
+        }
+    }
+}
+
+fn backtrack<'a>(lags: usize, operand: &dyn Fn(usize) -> &'a [f64], result: &mut [f64]) {
+    let add_back = |result: &mut [f64], at: usize, slope: f64, offset: f64| {
+        if slope != 0.0 && (0.0..at as f64).contains(&offset) {
+            result[offset as u32 as usize] += slope * result[at];
+        }
+    };
+    result.copy_from_slice(operand(2 * lags));
+    if lags == 1 {
+        let reads = operand(0).iter().zip(operand(1)).enumerate();
+        return reads.rev().for_each(|(at, (&slope, &offset))| add_back(result, at, slope, offset));
+    }
+    for at in (0..result.len()).rev() {
+        (0..lags)
+            .for_each(|lag| add_back(result, at, operand(2 * lag)[at], operand(2 * lag + 1)[at]));
+    }
+}
+
+impl VectorJob for RoutineCall<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<S: Simd>(self, _: S) {
+        self.perform();
+    }
+}

@@ -1,0 +1,38 @@
+//! A sample of the compiler's random models, through the emitted code. The right answers are those
+//! of each model as written, on dual numbers.
+
+use lacuna::prelude::*;
+
+fn bend<D: DualNum + Copy>(x: D, height: D) -> D {
+    x.sin() * height
+}
+
+/// `point` has each unknown's name, its coordinate, and the direction of the slope along it.
+fn assert_gives(data: &impl Model, point: &[(&str, f64, f64)], (value, slope): (f64, f64)) {
+    for set in InstructionSet::available() {
+        let mut density = data.bind(set).unwrap();
+        let named = |at| {
+            point.iter().find(|(name, ..)| {
+                [name.to_string(), format!("free({name})")].contains(&density.name(at))
+            })
+        };
+        let (position, direction): (Vec<f64>, Vec<f64>) = (0..density.dimension())
+            .map(|at| named(at).unwrap())
+            .map(|&(_, at, direction)| (at, direction))
+            .unzip();
+        assert_eq!(position.len(), point.len());
+        // The second time, the buffers are not fresh.
+        for _ in 0..2 {
+            let mut gradient = vec![f64::NAN; position.len()];
+            let got = density.log_density(&position, &mut gradient);
+            let got_slope: f64 = gradient.iter().zip(&direction).map(|(g, d)| g * d).sum();
+            assert!(
+                (got - value).abs() < 1e-6
+                    && (got_slope - slope).abs() < 1e-6 + 1e-10 * slope.abs(),
+                "on {set}: {got} and {got_slope}"
+            );
+        }
+    }
+}
+
+include!("models.txt");
