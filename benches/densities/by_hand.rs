@@ -2,10 +2,9 @@
 //!
 //! They are what a careful programmer writes without vector instructions: one pass over rows kept
 //! side by side, an analytic gradient, no allocation, and everything that does not change with the
-//! row taken out of the loop, constants included.
+//! row taken out of the loop.
 
 use lacuna::prelude::*;
-use std::f64::consts::TAU;
 use std::sync::Arc;
 
 /// An observed value, or the coordinate of a missing one.
@@ -41,12 +40,7 @@ impl Cell {
     }
 }
 
-/// The part of the log density of this many normal variables that is the same for any of them.
-pub fn normal_constant(count: usize) -> f64 {
-    -0.5 * TAU.ln() * count as f64
-}
-
-/// A model's rows, which compute its log density without the constant.
+/// A model's rows, which compute its log density up to a constant.
 pub trait Row: Sized + Send + Sync {
     const PARAMETERS: &[&str];
     fn log_density(rows: &[Self], position: &[f64], gradient: &mut [f64]) -> f64;
@@ -56,18 +50,17 @@ pub trait Row: Sized + Send + Sync {
 pub struct ByHand<R> {
     rows: Arc<[R]>,
     cell_names: Arc<[String]>,
-    constant: f64,
 }
 
 impl<R> ByHand<R> {
-    pub fn new(rows: impl Iterator<Item = R>, cell_names: Vec<String>, constant: f64) -> Self {
-        Self { rows: rows.collect(), cell_names: cell_names.into(), constant }
+    pub fn new(rows: impl Iterator<Item = R>, cell_names: Vec<String>) -> Self {
+        Self { rows: rows.collect(), cell_names: cell_names.into() }
     }
 }
 
 impl<R> Clone for ByHand<R> {
     fn clone(&self) -> Self {
-        Self { rows: self.rows.clone(), cell_names: self.cell_names.clone(), ..*self }
+        Self { rows: self.rows.clone(), cell_names: self.cell_names.clone() }
     }
 }
 
@@ -77,7 +70,7 @@ impl<R: Row> LogDensity for ByHand<R> {
     }
 
     fn log_density(&mut self, position: &[f64], gradient: &mut [f64]) -> f64 {
-        R::log_density(&self.rows, position, gradient) + self.constant
+        R::log_density(&self.rows, position, gradient)
     }
 
     fn name(&self, coordinate: usize) -> String {

@@ -3,7 +3,7 @@
 use lacuna::prelude::*;
 use rand::RngExt;
 
-use crate::by_hand::{ByHand, Cell, Row, normal_constant};
+use crate::by_hand::{ByHand, Cell, Row};
 use crate::support::{normals, rng, with_gaps};
 
 model! {
@@ -55,7 +55,7 @@ pub fn by_hand(data: &Logistic) -> ByHand<Case> {
         incomplete: [x1[at], x2[at]],
         complete: complete.map(|column| column[at]),
     };
-    ByHand::new((0..data.y.len()).map(row), names, normal_constant(2 * data.y.len() + 15))
+    ByHand::new((0..data.y.len()).map(row), names)
 }
 
 impl Row for Case {

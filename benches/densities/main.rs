@@ -3,6 +3,7 @@
 //! `cargo bench --bench densities -- logistic 5000` runs the rows that have all the words given.
 
 mod by_hand;
+mod families;
 mod logistic;
 mod milk;
 mod poisson;
@@ -13,6 +14,8 @@ use lacuna::ModelDensity;
 use lacuna::prelude::*;
 use std::hint::black_box;
 use std::time::Instant;
+
+use families::{groups, outcomes, series, vectors};
 
 const SIZES: [usize; 3] = [30, 5_000, 1_000_000];
 const ROUNDS: usize = 5;
@@ -27,7 +30,63 @@ fn main() -> lacuna::Result<()> {
     println!("| --- | ---: | --- | ---: | ---: | ---: | ---: | ---: | ---: |");
     compare("milk", support::milk::simulate, milk::by_hand)?;
     compare("poisson", poisson::simulate, poisson::by_hand)?;
-    compare("logistic", logistic::simulate, logistic::by_hand)
+    compare("logistic", logistic::simulate, logistic::by_hand)?;
+
+    println!("\n| family | rows | vectors | by hand | generated | ratio |");
+    println!("| --- | ---: | --- | ---: | ---: | ---: |");
+    let sizes = [200, 5_000];
+    family("design_matrix", sizes, vectors::design_matrix)?;
+    family("multilevel", sizes, groups::multilevel)?;
+    family("correlated_effects", sizes, groups::correlated_effects)?;
+    family("negative_binomial", sizes, groups::negative_binomial)?;
+    family("student_t", sizes, outcomes::student_t)?;
+    family("zero_inflated", sizes, outcomes::zero_inflated)?;
+    family("censored", sizes, outcomes::censored)?;
+    family("ordinal", sizes, outcomes::ordinal)?;
+    family("softmax", sizes, outcomes::softmax)?;
+    family("mixture", sizes, outcomes::mixture)?;
+    family("lags", sizes, series::lags)?;
+    family("recursion", sizes, series::recursion)?;
+    family("gaussian_process", [10, 100], vectors::gaussian_process)
+}
+
+/// The instruction sets that the command line asks for this model and size on.
+fn wanted_sets(name: &str, rows: usize) -> impl Iterator<Item = InstructionSet> {
+    InstructionSet::available().into_iter().filter(move |set| {
+        (set.lanes() > 2 || set.lanes() == InstructionSet::widest().lanes())
+            && support::is_wanted(&[name, &rows.to_string(), &set.to_string()])
+    })
+}
+
+/// The cells of a table for each pair of times, by hand and generated, that `round` gives.
+fn race<const N: usize>(mut round: impl FnMut() -> [f64; N]) -> String {
+    let mut best = [f64::INFINITY; N];
+    for times in (0..ROUNDS).map(|_| round()) {
+        best = std::array::from_fn(|at| best[at].min(times[at] * 1e6));
+    }
+    let cells = |&[slow, fast]: &[f64; 2]| {
+        format!(" {} | {} | {:.1} |", support::figure(slow), support::figure(fast), slow / fast)
+    };
+    best.as_chunks().0.iter().map(cells).collect()
+}
+
+fn family<M: Model, H: LogDensity>(
+    name: &str,
+    sizes: [usize; 2],
+    make: fn(usize) -> (M, H),
+) -> lacuna::Result<()> {
+    for rows in sizes {
+        for set in wanted_sets(name, rows) {
+            let (data, mut by_hand) = make(rows);
+            let mut generated = data.bind(set)?;
+            assert_same_density(&mut by_hand, &mut generated);
+            println!(
+                "| {name} | {rows} | {set} |{}",
+                race(|| [alone(&mut by_hand), alone(&mut generated)])
+            );
+        }
+    }
+    Ok(())
 }
 
 fn compare<M: Model, H: LogDensity>(
@@ -36,41 +95,21 @@ fn compare<M: Model, H: LogDensity>(
     by_hand: fn(&M) -> H,
 ) -> lacuna::Result<()> {
     for rows in SIZES {
-        for set in InstructionSet::available()
-            .into_iter()
-            .filter(|set| set.lanes() > 2 || set.lanes() == InstructionSet::widest().lanes())
-        {
-            if !support::is_wanted(&[name, &rows.to_string(), &set.to_string()]) {
-                continue;
-            }
+        for set in wanted_sets(name, rows) {
             let data = simulate(rows);
             let (mut by_hand, mut generated) = (by_hand(&data), data.bind(set)?);
             assert_same_density(&mut by_hand, &mut generated);
 
             let nuts = settings(rows).instruction_set(set);
-            let mut best = [f64::INFINITY; 4];
-            for _ in 0..ROUNDS {
-                let times = [
+            let cells = race(|| {
+                [
                     alone(&mut by_hand),
                     alone(&mut generated),
                     sampling(&nuts, &by_hand),
                     sampling(&nuts, &generated),
-                ];
-                best = std::array::from_fn(|at| best[at].min(times[at] * 1e6));
-            }
-            let pair = |slow: f64, fast: f64| {
-                format!(
-                    "{} | {} | {:.1}",
-                    support::figure(slow),
-                    support::figure(fast),
-                    slow / fast
-                )
-            };
-            println!(
-                "| {name} | {rows} | {set} | {} | {} |",
-                pair(best[0], best[1]),
-                pair(best[2], best[3])
-            );
+                ]
+            });
+            println!("| {name} | {rows} | {set} |{cells}");
         }
     }
     Ok(())
@@ -93,11 +132,12 @@ fn position(density: &impl LogDensity) -> Vec<f64> {
         .collect()
 }
 
-/// A race is fair only between the same function and gradient.
+/// A race is fair only between the same function, up to a constant, and the same gradient.
 fn assert_same_density(by_hand: &mut impl LogDensity, generated: &mut ModelDensity) {
     fn by_name(density: &mut impl LogDensity) -> Vec<(String, f64)> {
         let mut gradient = vec![0.0; density.dimension()];
-        let value = density.log_density(&position(density), &mut gradient);
+        let at_zero = density.log_density(&gradient.clone(), &mut gradient);
+        let value = density.log_density(&position(density), &mut gradient) - at_zero;
         let mut named: Vec<_> =
             (0..gradient.len()).map(|at| density.name(at)).zip(gradient).collect();
         named.push(("log density".into(), value));

@@ -1,8 +1,6 @@
 //! The milk model by hand.
 
-use std::f64::consts::PI;
-
-use crate::by_hand::{ByHand, Cell, Row, normal_constant};
+use crate::by_hand::{ByHand, Cell, Row};
 use crate::support::milk::Milk;
 
 pub struct Species {
@@ -19,8 +17,7 @@ pub fn by_hand(data: &Milk) -> ByHand<Species> {
         ln_mass: data.mass[at].ln(),
         neocortex,
     };
-    let constant = normal_constant(2 * data.kcal.len() + 5) - 100f64.ln() + 2.0 * (2.0 / PI).ln();
-    ByHand::new(neocortex.into_iter().enumerate().map(row), names, constant)
+    ByHand::new(neocortex.into_iter().enumerate().map(row), names)
 }
 
 impl Row for Species {

@@ -3,7 +3,7 @@
 use lacuna::prelude::*;
 use rand::RngExt;
 
-use crate::by_hand::{ByHand, Row, normal_constant};
+use crate::by_hand::{ByHand, Row};
 use crate::support::{normals, rng};
 
 model! {
@@ -34,8 +34,7 @@ pub fn by_hand(data: &Counts) -> ByHand<Count> {
         y: data.y[at].into(),
         x: [&data.x1, &data.x2, &data.x3, &data.x4].map(|x| x[at]),
     };
-    let factorials: f64 = data.y.iter().map(|&y| libm::lgamma(f64::from(y) + 1.0)).sum();
-    ByHand::new((0..data.y.len()).map(row), Vec::new(), normal_constant(5) - factorials)
+    ByHand::new((0..data.y.len()).map(row), Vec::new())
 }
 
 impl Row for Count {
