@@ -145,4 +145,10 @@ mod manual {
 
     #[doc = include_str!("../../docs/language.md")]
     struct Language;
+
+    #[doc = include_str!("../../docs/distributions.md")]
+    struct Distributions;
+
+    #[doc = include_str!("../../docs/coming-from.md")]
+    struct ComingFrom;
 }
