@@ -22,13 +22,14 @@ pub fn mirrored(upper: Term, first: AxisId, second: AxisId) -> Term {
 }
 
 /// Row i of a Cholesky factor is the unit vector along (sinh u₀, .., sinh uᵢ₋₁, 1). Gives the factor,
-/// and the terms of its log Jacobian but for (i + 2) times the logarithm of the diagonal.
-fn unit_rows(free: Term, first: AxisId, second: AxisId) -> (Term, Term) {
+/// its diagonal, and the terms of its log Jacobian but for (i + 2) times the logarithm of that.
+fn unit_rows(free: Term, first: AxisId, second: AxisId) -> (Term, Term, Term) {
     let (i, j) = (free.graph.along(first), free.graph.along(second));
     let u = j.less(i).then(free.at(&[(first, j), (second, i)]));
     let (up, down) = (u.exp(), (-u).exp());
     let direction = i.equal(j).select(u.number(1.0), 0.5 * (up - down));
-    (direction / direction.square().sum_over(Axes::one(second)).sqrt(), (0.5 * (up + down)).ln())
+    let diagonal = direction.square().sum_over(Axes::one(second)).sqrt().recip();
+    (direction * diagonal, diagonal, (0.5 * (up + down)).ln())
 }
 
 impl<'g> Lowering<'g, '_> {
@@ -71,10 +72,9 @@ impl<'g> Lowering<'g, '_> {
         };
         let square = std::mem::take(&mut self.frame.axes);
         let eta = self.argument(written, Domain::Positive, "the eta of Lkj".into())?;
-        let (factor, log_jacobian) = unit_rows(self.leaf(Leaf::Free, id), first, second);
+        let (factor, diagonal, log_jacobian) = unit_rows(self.leaf(Leaf::Free, id), first, second);
         let (i, size) = (offset_along(eta, first), graph.length(first));
-        let (diagonal, shape) =
-            (factor.at(&[(second, graph.along(first))]), eta + 0.5 * (size - 1.0 - i));
+        let shape = eta + 0.5 * (size - 1.0 - i);
         let normaliser = (shape + 0.5 * i).ln_gamma() - shape.ln_gamma() - 0.5 * PI.ln() * i;
         self.terms.extend([
             (square, log_jacobian),
@@ -91,12 +91,13 @@ impl<'g> Lowering<'g, '_> {
         Some(())
     }
 
-    /// The mean and any sd as written, and the Cholesky factor of the correlation or covariance.
+    /// The mean and any sd as written, the Cholesky factor of the correlation or covariance, and
+    /// along its diagonal a wall against a matrix that has none.
     fn spread_of<'c>(
         &mut self,
         call: &'c Call,
         axis: AxisId,
-    ) -> Option<(&'c Expr, Option<&'c Expr>, Term<'g>)> {
+    ) -> Option<(&'c Expr, Option<&'c Expr>, Term<'g>, Term<'g>)> {
         let is_split = call.all_arguments().count() > 2
             || call.named.iter().any(|(name, _)| name == "sd" || name == "corr");
         let written = self
@@ -162,7 +163,9 @@ impl<'g> Lowering<'g, '_> {
             &self.frame,
         );
         self.requirements.push(requirement.without_value());
-        Some((written[0], is_split.then(|| written[1]), factor))
+        let definite =
+            if lkj.is_some() { factor.number(0.0) } else { wall(diagonal, Domain::Positive) };
+        Some((written[0], is_split.then(|| written[1]), factor, definite))
     }
 
     pub(super) fn multivariate_normal(
@@ -213,7 +216,7 @@ impl<'g> Lowering<'g, '_> {
         is_latent: bool,
     ) -> Option<(Term<'g>, Vec<Term<'g>>)> {
         let (axis, x) = (self.whole_vectors(statement, id)?, inputs[0]);
-        let (mean, sd, factor) = self.spread_of(call, axis)?;
+        let (mean, sd, factor, definite) = self.spread_of(call, axis)?;
         let twin = self.graph.axis_id(&self.graph.axis(axis).twin());
         let (mean, diagonal, one) =
             (self.along(axis, mean), factor.at(&[(twin, self.graph.along(axis))]), x.number(1.0));
@@ -222,10 +225,7 @@ impl<'g> Lowering<'g, '_> {
         })?;
         Some(if is_latent {
             let value = mean? + sd * Term::routine(Routine::Multiply, axis, &[factor, x]);
-            (
-                normal(x, one) + wall(sd, Domain::Positive) + wall(diagonal, Domain::Positive),
-                vec![value],
-            )
+            (normal(x, one) + wall(sd, Domain::Positive) + definite, vec![value])
         } else {
             (
                 normal(Term::routine(Routine::Solve, axis, &[factor, (x - mean?) / sd]), one)
@@ -294,7 +294,7 @@ impl<'g> Lowering<'g, '_> {
             }
         }
         let axis = graph.axis_id(&Axis::Range(0, count as i64));
-        let (mean, sd, factor) = self.spread_of(call, axis)?;
+        let (mean, sd, factor, definite) = self.spread_of(call, axis)?;
         let (one, twin, means) = (
             graph.number(1.0),
             graph.axis_id(&graph.axis(axis).twin()),
@@ -322,7 +322,7 @@ impl<'g> Lowering<'g, '_> {
                 parts.push(
                     normal(x, one)
                         + wall(sd, Domain::Positive)
-                        + wall(entry(i, i), Domain::Positive),
+                        + element(definite, axis, graph.number(i as f64)),
                 );
             } else {
                 standard.push(((x - mean) / sd - explained) / entry(i, i));

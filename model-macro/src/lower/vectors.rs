@@ -164,7 +164,9 @@ impl<'g> Lowering<'g, '_> {
     pub(super) fn softmax(&mut self, scores: &Expr) -> Option<Value<'g>> {
         let (shares, first) = match self.vector(scores)? {
             (Value::List(scores), _) => {
-                let normaliser = scores.iter().copied().reduce(Term::ln_add_exp)?;
+                let most = scores.iter().copied().reduce(Term::max)?;
+                let normaliser =
+                    most + total(scores.iter().map(|&score| (score - most).exp())).ln();
                 let shares: Vec<_> =
                     scores.into_iter().map(|score| (score - normaliser).exp()).collect();
                 (Value::List(shares.clone()), shares[0])

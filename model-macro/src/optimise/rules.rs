@@ -1,7 +1,7 @@
 //! Rewrites of one node whose operands are already simplified.
 
 use super::products::{Scaled, Tier, regroup};
-use super::{Simplifier, logarithms};
+use super::{Simplifier, logarithms, recursions};
 use crate::graph::{Axis, Binary, Leaf, Op, Term, Unary};
 
 pub fn step<'g>(simplifier: &Simplifier<'g>, term: Term<'g>) -> Option<Term<'g>> {
@@ -10,6 +10,7 @@ pub fn step<'g>(simplifier: &Simplifier<'g>, term: Term<'g>) -> Option<Term<'g>>
             unary(op, x).or_else(|| into_branches(op, x)).or_else(|| into_source(op, x))
         }
         Op::Binary(op, x, y) => binary(op, x, y),
+        Op::Scan(body, earlier) => recursions::on_squares(body, earlier),
         Op::Select(condition, x, y) => select(simplifier, condition, x, y),
         _ => None,
     }
@@ -23,6 +24,9 @@ fn unary(op: Unary, x: Term) -> Option<Term> {
         (Unary::Neg, Op::Unary(Unary::Neg, x)) => Some(x),
         (Unary::Neg, _) => scaled.map(|x| -x.coefficient * x.rest),
         (Unary::Abs, _) if x.bounds().non_negative => Some(x),
+        (Unary::Square, Op::Unary(Unary::Sqrt, square)) if square.bounds().non_negative => {
+            Some(square)
+        }
         (Unary::Recip, Op::Unary(Unary::Exp, power)) if x.is_row_work() => Some((-power).exp()),
         (Unary::Square | Unary::Recip, _) => {
             scaled.map(|x| x.coefficient.unary(op) * x.rest.unary(op))

@@ -18,6 +18,8 @@ pub struct Request {
     pub incomplete: bool,
     /// The text that means true, in a column of two codes.
     pub true_if: Option<&'static str>,
+    pub categories: &'static [&'static str],
+    pub names_rows: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -24,7 +24,25 @@ pub struct Layout {
 pub enum Spacing {
     Equal,
     Consecutive,
+    /// The lanes whose bit is set have the last lane's offset, and the others the first's.
+    Two(u8),
     Irregular,
+}
+
+impl Spacing {
+    fn of(offsets: &[u32]) -> Self {
+        let (first, last) = (offsets[0], offsets[offsets.len() - 1]);
+        let steps_by = |step| offsets.windows(2).all(|pair| pair[1] == pair[0] + step);
+        if steps_by(0) {
+            Self::Equal
+        } else if steps_by(1) {
+            Self::Consecutive
+        } else if offsets.iter().all(|&offset| offset == first || offset == last) {
+            Self::Two(offsets.iter().rfold(0, |bits, &offset| bits << 1 | u8::from(offset == last)))
+        } else {
+            Self::Irregular
+        }
+    }
 }
 
 /// The order in which the loops over a space take its elements. Any gives the same density. Sorting
@@ -123,15 +141,8 @@ impl Layout {
                 }
             }
         }
-        let spacing = |offsets: &[u32]| {
-            let steps_by = |step| offsets.windows(2).all(|pair| pair[1] == pair[0] + step);
-            [(0, Spacing::Equal), (1, Spacing::Consecutive)]
-                .into_iter()
-                .find(|&(step, _)| steps_by(step))
-                .map_or(Spacing::Irregular, |found| found.1)
-        };
         let (spacings, first_cells) = (
-            offsets.chunks(lanes).map(spacing).collect(),
+            offsets.chunks(lanes).map(Spacing::of).collect(),
             pass.cells.iter().map(|&id| first_cells[id]).collect(),
         );
         Self { elements: order.len(), columns, gaps, first_cells, links, offsets, spacings }

@@ -102,6 +102,11 @@ impl<S: Simd> Block<'_, S> {
         match self.spacings[link] {
             Spacing::Equal => self.constant(source[offsets[0] as usize]),
             Spacing::Consecutive => Lanes::load(self.simd, &source[offsets[0] as usize..]),
+            Spacing::Two(later) => Lanes::select(
+                Lanes::mask(self.simd, later),
+                self.constant(source[offsets[Lanes::<S>::LEN - 1] as usize]),
+                self.constant(source[offsets[0] as usize]),
+            ),
             Spacing::Irregular => Lanes::gather(self.simd, source, offsets),
         }
     }
@@ -118,6 +123,12 @@ impl<S: Simd> Block<'_, S> {
             Spacing::Consecutive => {
                 let sums = &mut sums[offsets[0] as usize..];
                 values.add(Lanes::load(self.simd, sums)).store(sums);
+            }
+            Spacing::Two(later) => {
+                let (later, zero) = (Lanes::mask(self.simd, later), Lanes::splat(self.simd, 0.0));
+                sums[offsets[0] as usize] += Lanes::select(later, zero, values).sum();
+                sums[offsets[Lanes::<S>::LEN - 1] as usize] +=
+                    Lanes::select(later, values, zero).sum();
             }
             Spacing::Irregular => values.scatter(sums, offsets),
         }

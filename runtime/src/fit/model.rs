@@ -89,11 +89,10 @@ fn read_columns(spec: &Spec, path: &Path, mut fields: Vec<&mut dyn FieldValue>) 
         return Err(Error::data(&[spec.variables[id].name], None, problem));
     }
     let each = spec.columns().flat_map(|(id, column)| {
-        let Column { element, incomplete, true_if, .. } = *column;
-        column
-            .headers
-            .iter()
-            .map(move |header| (id, Request { header, element, incomplete, true_if }))
+        let Column { element, incomplete, true_if, categories, names_rows, .. } = *column;
+        column.headers.iter().map(move |header| {
+            (id, Request { header, element, incomplete, true_if, categories, names_rows })
+        })
     });
     let (ids, requests): (Vec<_>, Vec<_>) = each.unzip();
     ids.into_iter()

@@ -195,6 +195,7 @@ impl RoutineCall<'_> {
     }
 }
 
+#[inline(always)]
 fn backtrack<'a>(lags: usize, operand: &dyn Fn(usize) -> &'a [f64], result: &mut [f64]) {
     let add_back = |result: &mut [f64], at: usize, slope: f64, offset: f64| {
         if slope != 0.0 && (0.0..at as f64).contains(&offset) {
@@ -203,8 +204,18 @@ fn backtrack<'a>(lags: usize, operand: &dyn Fn(usize) -> &'a [f64], result: &mut
     };
     result.copy_from_slice(operand(2 * lags));
     if lags == 1 {
-        let reads = operand(0).iter().zip(operand(1)).enumerate();
-        return reads.rev().for_each(|(at, (&slope, &offset))| add_back(result, at, slope, offset));
+        // What goes to the element just before is sooner had without a store and a load.
+        let mut carried = 0.0;
+        for (at, (&slope, &offset)) in operand(0).iter().zip(operand(1)).enumerate().rev() {
+            let whole = result[at] + carried;
+            (result[at], carried) = (whole, 0.0);
+            if slope != 0.0 && offset + 1.0 == at as u32 as f64 {
+                carried = slope * whole;
+            } else {
+                add_back(result, at, slope, offset);
+            }
+        }
+        return;
     }
     for at in (0..result.len()).rev() {
         (0..lags)

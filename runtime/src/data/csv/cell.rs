@@ -47,7 +47,7 @@ impl CellReader {
         fault: &impl Fn(String) -> Fault,
     ) -> Result<f64, Fault> {
         if column.element == Element::Text || column.true_if.is_some() {
-            return label(text, column.true_if, labels)
+            return label(text, column, labels)
                 .map_err(|problem| fault(format!("{} {problem}", quoted(text))));
         }
         let number = self.number(text, fault).filter(|number| number.is_finite());
@@ -106,11 +106,16 @@ impl CellReader {
 }
 
 /// A label's code, or for a column of two codes whether it is the one for true.
-fn label(text: &str, true_if: Option<&str>, labels: &mut Interner) -> Result<f64, String> {
+fn label(text: &str, column: &Request, labels: &mut Interner) -> Result<f64, String> {
+    let true_if = column.true_if;
     if text.is_empty() || (true_if.is_some() && is_any(text, &MISSING)) {
         return Err(format!(
             "is a missing cell, which this column cannot have: {HOW_TO_SAY_MISSING}"
         ));
+    }
+    // Case counts here, since Na and Nan are names.
+    if MISSING.contains(&text) && !column.names_rows && !column.categories.contains(&text) {
+        return Err("looks like a missing cell, which this column cannot have; if it is a label, list the column's labels in `#[categories(..)]`".into());
     }
     if text.contains(char::REPLACEMENT_CHARACTER) {
         return Err("is not UTF-8; save the file in that encoding".into());
