@@ -6,6 +6,9 @@ model! {
     (a, b) ~ Normal(0);
     s ~ HalfCauchy(0, 1);
     t ~ Exponential;
+    u ~ Normal(0, mean = 1);
+    v ~ Normal(mean = 0, mean = 1);
+    w ~ Normal(0, 1 +);
 }
 
 fn main() {}

@@ -38,9 +38,16 @@ impl<'s> Scope<'s> {
             for target in &statement.targets {
                 let id = self.id(&target.name).unwrap_or_else(|| self.add(&target.name, None));
                 let variable = &mut self.variables[id];
+                // With one piece lost to a mistake, the others would seem to leave elements out.
+                let is_piece = !statement.loops.is_empty()
+                    || target.indices.iter().flatten().any(|index| index.as_integer().is_some());
+                let is_sized_by_pieces = is_piece && variable.field.is_none();
+                variable.is_broken |=
+                    is_sized_by_pieces && source.unparsed_names.contains(&target.name);
                 match conflict(variable, statement, target) {
                     None => variable.statements.push((statement, target)),
                     Some(mistake) => {
+                        variable.is_broken |= is_sized_by_pieces;
                         mistakes.push(mistake.at(&target.name));
                         variable.is_used = true;
                     }
@@ -81,6 +88,10 @@ impl<'s> Scope<'s> {
         let Some(name) = self.variables[id].field.and_then(|field| field.marks.per.as_ref()) else {
             return Ok(());
         };
+        if self.id(name).is_some_and(|group| self.variables[group].is_broken) {
+            self.variables[id].is_broken = true;
+            return Ok(());
+        }
         let names_groups = |&group: &VariableId| {
             let column = &self.variables[group];
             column.labels.is_some() && column.field.is_some_and(|field| field.marks.per.is_none())
@@ -109,24 +120,40 @@ impl<'s> Scope<'s> {
                     return;
                 }
                 let name = spelling(&read.name);
+                let is_left_index = left.iter().any(|index| index.as_name() == Some(&read.name));
                 let Some(parent) = self.id(&read.name) else {
                     if name == "row" {
                         self.variables[self.ids[&spelling(&statement.targets[0].name)]]
                             .varies_by_row = true;
-                    } else if !self.levels.contains_key(&name)
-                        && !source.unparsed_names.contains(&read.name)
-                    {
+                    } else if !self.levels.contains_key(&name) {
                         let nearest =
                             nearest(&name, self.variables.iter().map(|v| v.name.as_str()))
                                 .map(str::to_owned);
-                        slips.extend(nearest.clone());
-                        mistakes.push(Mistake::UnknownName { name, nearest }.at(&read.name));
+                        let is_explained = source.unparsed_names.contains(&read.name)
+                            || source
+                                .fields
+                                .iter()
+                                .any(|field| field.marks.levels.as_ref() == Some(&read.name));
+                        if !is_explained {
+                            slips.extend(nearest.clone());
+                            let mistake = match nearest {
+                                None if is_left_index => Mistake::LeftIndex,
+                                nearest => Mistake::UnknownName { name, nearest },
+                            };
+                            mistakes.push(mistake.at(&read.name));
+                        }
+                        if is_left_index {
+                            self.break_targets(statement);
+                        }
                     }
                     return;
                 };
                 self.variables[parent].is_used = true;
                 // A column that indexes the left side stands for its labels, not for its cells.
-                if left.iter().any(|index| index.as_name() == Some(&read.name)) {
+                if is_left_index {
+                    if self.variables[parent].is_broken {
+                        self.break_targets(statement);
+                    }
                     return;
                 }
                 for target in &statement.targets {
@@ -147,14 +174,23 @@ impl<'s> Scope<'s> {
         slips
     }
 
+    /// For a statement whose left side has a mistake that has been reported.
+    fn break_targets(&mut self, statement: &Statement) {
+        for target in &statement.targets {
+            self.variables[self.ids[&spelling(&target.name)]].is_broken = true;
+        }
+    }
+
     pub(super) fn check_fields(&mut self, slips: &[String], mistakes: &mut Mistakes) {
+        // A mark with a mistake may be what uses another field.
+        let knows_uses = self.variables.iter().all(|v| v.field.is_none() || !v.is_broken);
         for id in 0..self.variables.len() {
             let variable = &self.variables[id];
             if !variable.statements.is_empty() {
                 continue;
             }
             let name = variable.name.clone();
-            let unused = !variable.is_used && !slips.contains(&name);
+            let unused = knows_uses && !variable.is_used && !slips.contains(&name);
             let loose_ends = self.variables.iter().filter(|v| v.is_parameter() && !v.is_used);
             match nearest(&name, loose_ends.map(|v| v.name.as_str())).map(|slip| self.ids[slip]) {
                 Some(slip) if unused => {

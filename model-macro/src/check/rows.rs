@@ -9,6 +9,10 @@ fn runs_over_rows(variable: &Variable) -> bool {
     variable.axes.iter().any(|axis| matches!(axis, Axis::Rows(_)))
 }
 
+fn names_rows(variable: &Variable) -> bool {
+    variable.field.is_some_and(|field| field.marks.names_rows)
+}
+
 /// Sets of variables, each known by its first. Fields come first, so that is a column if any is.
 struct Sets(Vec<VariableId>);
 
@@ -75,22 +79,29 @@ pub fn assign(scope: &mut Scope, source: &Source, mistakes: &mut Mistakes) {
         }
         variable.rows = rows;
     }
+
+    let mut named = Vec::new();
+    for variable in scope.variables.iter().filter(|v| names_rows(v) && !v.is_broken) {
+        if named.contains(&&variable.rows) {
+            mistakes.push(Mistake::GivenTwice { what: "`#[label]`".into() }.at(variable.ident));
+        }
+        named.push(&variable.rows);
+    }
 }
 
 /// Where the model has only one set of rows, what meets no column can mean no other. Nor can a
 /// `#[label]`, which otherwise names the rows of the first column.
 fn join_loose_ends(scope: &Scope, sets: &mut Sets) {
-    let only_names = |v: &Variable| v.field.is_some_and(|field| field.marks.names_rows);
     let ids = 0..scope.variables.len();
     let columns: Vec<_> = ids
         .clone()
-        .filter(|&id| scope.variables[id].has_rows() && !only_names(&scope.variables[id]))
+        .filter(|&id| scope.variables[id].has_rows() && !names_rows(&scope.variables[id]))
         .collect();
     let Some(&first) = columns.first() else { return };
     let is_alone = columns.iter().all(|&column| sets.first(column) == sets.first(first));
     for id in ids {
         let meets_data = columns.iter().any(|&column| sets.first(column) == sets.first(id));
-        if !meets_data && (is_alone || only_names(&scope.variables[id])) {
+        if !meets_data && (is_alone || names_rows(&scope.variables[id])) {
             sets.join(id, first);
         }
     }

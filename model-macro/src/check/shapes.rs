@@ -45,7 +45,8 @@ pub fn infer(scope: &mut Scope, source: &Source, mistakes: &mut Mistakes) {
     let mut inference = Inference { scope, slots: Vec::new(), changed: true };
     let mut broken = Vec::new();
     for id in 0..scope.variables.len() {
-        let slots = mistakes.keep(inference.declared(id));
+        let slots = inference.declared(id);
+        let slots = if scope.variables[id].is_broken { slots.ok() } else { mistakes.keep(slots) };
         broken.push(slots.is_none());
         inference.slots.push(slots.unwrap_or_default());
     }
@@ -69,12 +70,13 @@ pub fn infer(scope: &mut Scope, source: &Source, mistakes: &mut Mistakes) {
             source.statements.iter().for_each(|statement| inference.learn(statement, round));
         }
     }
-    let slots = inference.slots;
+    // What a mistake hides may be what shows an axis.
+    let (slots, may_be_hidden) = (inference.slots, !mistakes.is_empty());
     for ((variable, slots), broken) in scope.variables.iter_mut().zip(slots).zip(broken) {
         variable.is_broken |= broken;
         match slots.into_iter().map(|slot| slot.axis).collect() {
             Some(axes) => variable.axes = axes,
-            None if std::mem::replace(&mut variable.is_broken, true) || !mistakes.is_empty() => {}
+            None if std::mem::replace(&mut variable.is_broken, true) || may_be_hidden => {}
             None => mistakes
                 .push(Mistake::AxisUnknown { name: variable.name.clone() }.at(variable.ident)),
         }
@@ -154,15 +156,12 @@ impl Inference<'_, '_> {
         let is_column =
             self.scope.id(&target.name).is_some_and(|id| self.scope.variables[id].field.is_some());
         let of_vectors = ["Dirichlet", "MvNormal"].iter().any(|name| as_call(base, name).is_some());
-        if let Some(ordered) = modifiers
-            .iter()
-            .find(|modifier| modifier.name == "ordered" && !modifier.arguments.is_empty())
-        {
-            let count =
-                ordered.arguments[0].as_integer().filter(|count| (1..1 << 31).contains(count));
+        let ordered = modifiers.iter().find(|modifier| modifier.name == "ordered");
+        if let Some(written) = ordered.and_then(|ordered| ordered.argument("count", 0)) {
+            let count = written.as_integer().filter(|count| (1..1 << 31).contains(count));
             let count = count.ok_or_else(|| {
                 Mistake::Expected { what: "the number of elements", example: ".ordered(6)" }
-                    .at(&ordered.arguments[0])
+                    .at(written)
             })?;
             if target.indices.last().is_some_and(Option::is_none) {
                 slots.pop();

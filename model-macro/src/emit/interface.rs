@@ -85,8 +85,11 @@ fn formulas(source: &Source, scope: &Scope, axes: &[Option<Vec<Axis>>]) -> Vec<S
     for (variable, axes) in
         scope.variables.iter().zip(axes).filter(|(v, _)| v.is_parameter() || v.has_gaps())
     {
-        let over: Vec<String> =
-            axes.iter().flatten().map(|axis| scope.describe(axis).replace('[', "\\[")).collect();
+        let over: Vec<String> = axes
+            .iter()
+            .flatten()
+            .map(|axis| scope.describe(axis.original()).replace('[', "\\["))
+            .collect();
         lines.push(match () {
             () if variable.has_gaps() => format!(" - Each missing cell of `{}`", variable.name),
             () if over.is_empty() => format!(" - `{}`", variable.name),

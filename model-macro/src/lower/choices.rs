@@ -65,7 +65,7 @@ impl<'g> Lowering<'g, '_> {
         let (eta, (cuts, axis)) = (eta?, cuts?);
         let (graph, cuts, count) = (self.graph, cuts.stacked(), self.graph.length(axis));
         let variable = &self.scope.variables[id];
-        self.require_order(id, labels, written[1])?;
+        self.require_order(id, labels, &statement.targets[0].name)?;
         let below = if self.scope.categories(labels).is_empty()
             && variable.field?.element == Element::Count
         {

@@ -11,6 +11,21 @@ use crate::syntax::{Call, Expr, ExprKind, Loop, Operator, spelling};
 /// A `sum` is written out in full, so this bounds the size of the code.
 const MAX_SUMMANDS: usize = 1000;
 
+/// PyMC's names for arguments. Which of ours one means depends on the distribution.
+const ARGUMENT_HABITS: &[(&str, &str)] = &[
+    ("mu", "mean"),
+    ("mu", "mean_log"),
+    ("mu", "location"),
+    ("sigma", "sd"),
+    ("sigma", "sd_log"),
+    ("sigma", "scale"),
+    ("nu", "df"),
+    ("lam", "rate"),
+    ("n", "trials"),
+    ("lower", "low"),
+    ("upper", "high"),
+];
+
 impl<'g> Lowering<'g, '_> {
     pub(super) fn expression(&mut self, expression: &Expr) -> Option<Term<'g>> {
         Some(self.value(expression)?.stacked())
@@ -87,8 +102,12 @@ impl<'g> Lowering<'g, '_> {
         if let Some((name, _)) =
             call.named.iter().find(|(name, _)| !open.iter().any(|known| name == known))
         {
-            return self
-                .report(Mistake::unknown("argument", name.to_string(), names.into(), &[]), name);
+            let mistake = if names.iter().any(|known| name == known) {
+                Mistake::GivenTwice { what: format!("the {name} of {}", call.name) }
+            } else {
+                Mistake::unknown("argument", name.to_string(), names.into(), ARGUMENT_HABITS)
+            };
+            return self.report(mistake, name);
         }
         let found = call.all_arguments().count();
         let arguments: Option<Vec<_>> = names
@@ -184,8 +203,9 @@ impl<'g> Lowering<'g, '_> {
     }
 
     fn call(&mut self, call: &Call) -> Option<Value<'g>> {
-        if functions::PLANNED.iter().any(|planned| call.name == planned) {
-            return self.report(Mistake::not_yet(format!("`{}`", call.name)), &call.name);
+        if super::read_law::distribution_names().any(|name| call.name == name) {
+            return self
+                .report(Mistake::DistributionAsValue { name: call.name.to_string() }, &call.name);
         }
         let Some(function) =
             self.look_up("function", &call.name, FUNCTIONS, |f| f.name, functions::HABITS)

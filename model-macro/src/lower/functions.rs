@@ -46,8 +46,6 @@ pub const HABITS: &[(&str, &str)] = &[
     ("ExpQuad", "exp_quad"),
 ];
 
-pub const PLANNED: [&str; 3] = ["is_missing", "mean", "lag"];
-
 const KERNEL_ARGUMENTS: &[&str] = &["x", "amplitude", "length", "diagonal"];
 
 const fn kernel(name: &'static str, shape: for<'g> fn(Term<'g>, Term<'g>) -> Term<'g>) -> Function {

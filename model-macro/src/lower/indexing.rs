@@ -3,7 +3,7 @@
 use super::{Lowering, Requirement, Value};
 use crate::graph::{Axis, AxisId, Leaf, Op, Term, VariableId};
 use crate::mistake::Mistake;
-use crate::syntax::{Element, Expr, ExprKind, Indexed, Operator, spelling};
+use crate::syntax::{Element, Expr, ExprKind, Indexed, Operator, Place, spelling};
 
 impl<'g> Lowering<'g, '_> {
     pub(super) fn read(&mut self, read: &Indexed) -> Option<Value<'g>> {
@@ -120,7 +120,7 @@ impl<'g> Lowering<'g, '_> {
         &mut self,
         column: VariableId,
         labels: VariableId,
-        written: &Expr,
+        written: impl Into<Place>,
     ) -> Option<()> {
         if self.is_text(column) && self.scope.categories(labels).is_empty() {
             return self.report(

@@ -12,6 +12,10 @@ const COMPOSITE: [&str; 3] = ["Mixture", "ZeroInflated", "Hurdle"];
 /// These take a whole statement.
 const STANDALONE: [&str; 5] = ["OrderedLogistic", "Categorical", "Dirichlet", "MvNormal", "Lkj"];
 
+pub fn distribution_names() -> impl Iterator<Item = &'static str> {
+    DISTRIBUTIONS.iter().map(|known| known.name).chain(COMPOSITE).chain(STANDALONE)
+}
+
 impl<'g> Lowering<'g, '_> {
     /// A distribution inside another, where the only modifier is truncation.
     fn inner_law(&mut self, written: &Expr) -> Option<Law<'g>> {
@@ -51,7 +55,6 @@ impl<'g> Lowering<'g, '_> {
         let mut law = match call.name.to_string().as_str() {
             "Mixture" => self.mixture(call),
             name @ ("ZeroInflated" | "Hurdle") => self.inflated(call, name == "Hurdle"),
-            "Custom" => self.report(Mistake::not_yet("`Custom`"), &call.name),
             name if STANDALONE.contains(&name) => self.report(
                 Mistake::Modifier {
                     name: name.into(),
@@ -84,12 +87,7 @@ impl<'g> Lowering<'g, '_> {
 
     fn basic(&mut self, call: &Call) -> Option<Law<'g>> {
         let Some(distribution) = DISTRIBUTIONS.iter().find(|known| call.name == known.name) else {
-            let known = DISTRIBUTIONS
-                .iter()
-                .map(|known| known.name)
-                .chain(COMPOSITE)
-                .chain(STANDALONE)
-                .collect();
+            let known = distribution_names().collect();
             self.expressions(call.arguments.iter().filter(|argument| !matches!(&argument.kind, ExprKind::Call(inner) if inner.name.to_string().starts_with(char::is_uppercase))));
             return self.report(
                 Mistake::unknown("distribution", call.name.to_string(), known, HABITS),

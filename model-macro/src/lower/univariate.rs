@@ -92,6 +92,12 @@ impl<'g> Lowering<'g, '_> {
                 let index = self
                     .index(&name, axis, written)
                     .and_then(|index| self.fitted(index, written))?;
+                if index.axes().iter().any(|own| own == axis) {
+                    return self.report(
+                        Mistake::Expected { what: "one label", example: "\"placebo\"" },
+                        written,
+                    );
+                }
                 self.require_in_range(
                     &name,
                     axis,

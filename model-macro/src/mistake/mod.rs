@@ -16,11 +16,13 @@ pub enum Mistake {
     NoSemicolon,
     Assignment { name: String },
     LeftSide,
+    BareTuple,
     NotADistribution,
     NotAnExpression,
     Unexpected { token: String },
     Power,
     Method { name: String },
+    Module { name: String },
     ChainedComparison,
     NoElse,
     NumberTooLarge,
@@ -32,16 +34,21 @@ pub enum Mistake {
     PathWithoutCall,
     NotYet { feature: String },
 
+    FieldForm,
+    Keyword { name: String },
     FieldType,
     ConstantWithoutValue { name: String, element: Element },
     ColumnWithValue,
     MisplacedMark { mark: String, belongs_on: &'static str },
+    MarkForm { mark: String, example: &'static str },
+    GivenTwice { what: String },
     NotAGroup { name: String },
     LevelsDisagree { name: String },
 
     UnknownName { name: String, nearest: Option<String> },
     Unknown { kind: &'static str, name: String, nearest: Option<String>, known: Vec<&'static str> },
     Arguments { name: String, expected: Vec<&'static str>, found: usize },
+    DistributionAsValue { name: String },
     DefinedTwice { name: String },
     SecondDistribution { name: String },
     DistributedLet { name: String },
@@ -92,7 +99,7 @@ impl Mistake {
         known: Vec<&'static str>,
         habits: &[(&str, &str)],
     ) -> Self {
-        let habit = habits.iter().find(|(theirs, _)| *theirs == name);
+        let habit = habits.iter().find(|(theirs, ours)| *theirs == name && known.contains(ours));
         let nearest =
             habit.map(|(_, ours)| *ours).or_else(|| nearest(&name, known.iter().copied()));
         Self::Unknown { kind, nearest: nearest.map(str::to_owned), name, known }

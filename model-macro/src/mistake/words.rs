@@ -25,7 +25,7 @@ impl fmt::Display for Mistake {
             Self::NoSemicolon => ("this statement does not end".into(), "add `;` after it".into()),
             Self::Assignment { name } => (
                 "a model has no assignments".into(),
-                format!("to name a value, write `let {name} = ..;`"),
+                format!("to name a value, write `let {name} = ..;`; a distribution follows `~`"),
             ),
             Self::LeftSide => (
                 "only variables, with or without indices, can stand left of `~`".into(),
@@ -33,18 +33,21 @@ impl fmt::Display for Mistake {
                  `y ~ LogNormal(..)`, or transform the column before building the struct"
                     .into(),
             ),
+            Self::BareTuple => (
+                "several names left of `~` need brackets".into(),
+                "write `(a, b) ~ ..` to give each the distribution, or `[a, b] ~ MvNormal(..)`".into(),
+            ),
             Self::NotADistribution => (
                 "a distribution must follow `~`".into(),
                 "write one such as `Normal(0, 1)`, or name a value with `let`".into(),
             ),
             Self::NotAnExpression => (
                 "a value is missing here".into(),
-                "write a number, a name or a call such as `ln(x)`".into(),
+                "write a number such as `0.5`, a name, or a call such as `ln(x)`".into(),
             ),
             Self::Unexpected { token } => (
                 format!("`{token}` cannot follow a value"),
-                "check for a missing operator, such as the `*` in `2 * x`, or a missing comma"
-                    .into(),
+                mend_for_stray(token).into(),
             ),
             Self::Power => (
                 "there is no operator for powers".into(),
@@ -53,6 +56,10 @@ impl fmt::Display for Mistake {
             Self::Method { name } => (
                 format!("`.{name}` is not how a model calls a function or names a column"),
                 format!("write `{name}(x)` for a function; a name cannot hold a dot"),
+            ),
+            Self::Module { name } => (
+                format!("distributions and functions take no `{name}.` in front"),
+                "write them bare, as in `Normal(0, 1)` or `exp(x)`".into(),
             ),
             Self::ChainedComparison => {
                 ("comparisons cannot be chained".into(), "write `a < x && x < b`".into())
@@ -87,6 +94,14 @@ impl fmt::Display for Mistake {
                 "docs/language.md lists what a model can hold".into(),
             ),
 
+            Self::FieldForm => (
+                "each field needs a name, a type and a comma before the next".into(),
+                "write `y: Vec<f64>, x: Vec<f64>`".into(),
+            ),
+            Self::Keyword { name } => (
+                format!("`{name}` is a Rust keyword, so it cannot name a field"),
+                format!("choose another name, and read the column with `#[column = \"{name}\"]`"),
+            ),
             Self::FieldType => (
                 "a model's field cannot have this type".into(),
                 "a column is a `Vec` of `f64`, `u32`, `bool`, `String` or `Option<f64>`; a field can \
@@ -107,6 +122,10 @@ impl fmt::Display for Mistake {
             Self::MisplacedMark { mark, belongs_on } => {
                 (format!("`#[{mark}]` cannot go on this field"), format!("it belongs on {belongs_on}"))
             }
+            Self::MarkForm { mark, example } => {
+                (format!("`#[{mark}]` is not written this way"), format!("write, say, `#[{example}]`"))
+            }
+            Self::GivenTwice { what } => (format!("{what} is given twice"), "keep one of them".into()),
             Self::NotAGroup { name } => (
                 format!("`{name}` does not name groups of rows"),
                 "name a `String` or `u32` column that is not itself `#[per]`".into(),
@@ -122,10 +141,17 @@ impl fmt::Display for Mistake {
                     "give it a prior, as in `{name} ~ Normal(0, 1);`, or make it a field or a `let`"
                 )),
             ),
-            Self::Unknown { kind, name, nearest, known } => (
-                format!("there is no {kind} named `{name}`"),
-                did_you_mean(nearest).unwrap_or(format!("the {kind}s are {}", known.join(", "))),
-            ),
+            Self::Unknown { kind, name, nearest, known } => {
+                let mend = did_you_mean(nearest).unwrap_or(format!("the {kind}s are {}", known.join(", ")));
+                // Stan's distributions that end in a link apply it, and ours do not.
+                let more = match (*kind, name.rsplit_once('_')) {
+                    ("distribution", Some((_, "logit"))) => " Apply the link too, with `inv_logit` or `softmax`".into(),
+                    ("distribution", Some((_, "log"))) => " Apply the link too, with `exp`".into(),
+                    ("function", _) if nearest.is_none() => format!("; call your own by its path, as in `self::{name}(..)`"),
+                    _ => String::new(),
+                };
+                (format!("there is no {kind} named `{name}`"), mend + &more)
+            }
             Self::Arguments { name, expected, found } => (
                 format!(
                     "`{name}` takes {} argument{}, not {found}",
@@ -134,16 +160,20 @@ impl fmt::Display for Mistake {
                 ),
                 format!("write `{name}({})`", expected.join(", ")),
             ),
+            Self::DistributionAsValue { name } => (
+                format!("`{name}` is a distribution, not a value"),
+                format!("give it to a name, as in `a ~ {name}(..);`, and use that name"),
+            ),
             Self::DefinedTwice { name } => {
                 (format!("`{name}` is defined twice"), "give one of them another name".into())
             }
             Self::SecondDistribution { name } => (
                 format!("`{name}` already has a distribution"),
-                "each variable has one `~`; remove this one or the other".into(),
+                "each element has one `~`; remove one of the two, or give them ranges that do not overlap".into(),
             ),
             Self::DistributedLet { name } => (
                 format!("`{name}` is a `let`, so it cannot have a distribution"),
-                "put the `~` on a field or a parameter, and compute this from them".into(),
+                "for a parameter, leave out the `let`; otherwise put the `~` on what this is computed from".into(),
             ),
             Self::UnusedField { name } => (
                 format!("nothing uses the field `{name}`"),
@@ -162,7 +192,7 @@ impl fmt::Display for Mistake {
                 "remove one of these dependencies".into(),
             ),
             Self::UnusedCounter { name } => (
-                format!("the left side must use `{name}` once, or it would repeat or skip elements"),
+                format!("the left side must have `{name}`, once and by itself, as an index"),
                 format!("index it, as in `beta[{name}]`, or move the statement out of the `for`"),
             ),
 
@@ -172,7 +202,7 @@ impl fmt::Display for Mistake {
             ),
             Self::AxisUnknown { name } => (
                 format!("nothing shows what `{name}` runs over"),
-                format!("say so where it is defined, as in `{name}[county]` or `for k in 0..3 {{ {name}[k] .. }}`"),
+                "use it where its size shows, as in `dot` or MvNormal, or define it over a column's labels or in a `for`".into(),
             ),
             Self::ShapeChanges { name } => (
                 format!("`{name}` runs over something else here than where it was first defined"),
@@ -186,9 +216,10 @@ impl fmt::Display for Mistake {
                 format!("`{name}` is one number, so it takes no index"),
                 format!("to have one for each label, index its definition too, as in `{name}[county] ~ ..`"),
             ),
-            Self::IndexCount { name, axes } => {
-                (format!("`{name}` takes {axes} index(es)"), "write one pair of brackets for each".into())
-            }
+            Self::IndexCount { name, axes } => (
+                format!("`{name}` takes only {axes} {}", if *axes == 1 { "index" } else { "indices" }),
+                "remove the others here, or add them where it is defined".into(),
+            ),
             Self::WrongIndex { name, axis, mend } => (format!("`{name}` runs over {axis}, which this does not index"), mend.clone()),
             Self::OutOfRange { name, axis } => (format!("`{name}` has no such element"), format!("it runs over {axis}")),
             Self::AxesDoNotMeet { target, over: None, extra } => (
@@ -200,8 +231,8 @@ impl fmt::Display for Mistake {
                 "index it, as in `a[county]`; a column with one value for each group needs `#[per(county)]`".into(),
             ),
             Self::Lengths { first, second } => (
-                format!("this has {second}, where {first} are needed"),
-                "give them the same elements".into(),
+                format!("this has {second}, but what it goes with has {first}"),
+                "give the two the same elements, in the same order".into(),
             ),
             Self::Expected { what, example } => (format!("this must be {what}"), format!("write, say, `{example}`")),
             Self::TextAsNumber { name } => (
@@ -254,5 +285,20 @@ impl fmt::Display for Mistake {
             ),
         };
         write!(f, "{what}\nhelp: {mend}")
+    }
+}
+
+/// Most stray tokens are another language's way to say something.
+fn mend_for_stray(token: &str) -> &'static str {
+    match token {
+        ":" => "a range is written `0..5`, which leaves out its end, or `1..=5`",
+        "T" => "to truncate, write `Normal(0, 1).truncated(0..)`",
+        "|" => {
+            "write `||` for or; for `(1 | g)`, add `a[g]` to the mean and write `a[g] ~ Normal(0, tau);`"
+        }
+        "&" => "write `&&` for and",
+        "=" => "write `==` to compare",
+        "%" | "@" => "write `dot(x, beta)` to multiply by a matrix; there is no remainder",
+        _ => "check for a missing operator, such as the `*` in `2 * x`, or a missing comma",
     }
 }

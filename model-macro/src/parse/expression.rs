@@ -11,6 +11,11 @@ use crate::syntax::{Call, Expr, ExprKind, Indexed, Loop, Place};
 pub const MAX_DEPTH: usize = 64;
 const MAX_INDICES: usize = 4;
 
+/// Refused before their arguments are read, which would look like cycles and other mistakes.
+const PLANNED: [&str; 4] = ["is_missing", "mean", "lag", "Custom"];
+/// What PyMC's users put before a name.
+const MODULES: [&str; 4] = ["pm", "pymc", "pt", "np"];
+
 const COMPARISONS: &[Operator] = &[Equal, NotEqual, LessEqual, GreaterEqual, Less, Greater];
 const LOOSEST_FIRST: [&[Operator]; 5] =
     [&[Or], &[And], COMPARISONS, &[Add, Subtract], &[Multiply, Divide]];
@@ -59,6 +64,9 @@ fn call(name: Ident, group: &Group, depth: usize) -> syn::Result<Call> {
                 if is_punct(equals, '=')
                     && !value.first().is_some_and(|next| is_punct(next, '=')) =>
             {
+                if call.named.iter().any(|(earlier, _)| earlier == name) {
+                    return Err(Mistake::GivenTwice { what: format!("`{name}`") }.at(name));
+                }
                 call.named.push((
                     name.clone(),
                     whole_expression(Phrase { tokens: value, ..item }, depth)?,
@@ -89,7 +97,14 @@ pub fn counted(counter: Ident, range: &Expr) -> syn::Result<Loop> {
     }
 }
 
-fn sum(group: &Group, depth: usize) -> syn::Result<ExprKind> {
+fn sum(name: &Ident, group: &Group, depth: usize) -> syn::Result<ExprKind> {
+    if !group
+        .stream()
+        .into_iter()
+        .any(|token| ['.', '|'].iter().any(|&sign| is_punct(&token, sign)))
+    {
+        return Err(Mistake::not_yet("`sum` without a range").at(name));
+    }
     let parts = each_item(group, |mut item| {
         let counter = item
             .take_symbol("|")
@@ -180,6 +195,11 @@ fn operand(phrase: &mut Phrase, mut depth: usize) -> syn::Result<Expr> {
         if depth > MAX_DEPTH {
             return too_deep();
         }
+        if let Some(module) =
+            operand.as_name().filter(|&name| MODULES.iter().any(|known| name == known))
+        {
+            return Err(Mistake::Module { name: module.to_string() }.at(module));
+        }
         let name = phrase.take_name().ok_or_else(|| Mistake::NotAnExpression.at(phrase.span()))?;
         let may_be_distribution =
             matches!(operand.kind, ExprKind::Call(_) | ExprKind::Modified(..));
@@ -202,6 +222,9 @@ fn conditional(phrase: &mut Phrase, depth: usize) -> syn::Result<ExprKind> {
         None => Err(Mistake::NoElse.at(phrase.span())),
     };
     let condition = chain(phrase, 0, depth)?;
+    if let Some(TokenTree::Punct(stray)) = phrase.tokens.first() {
+        return Err(Mistake::Unexpected { token: stray.to_string() }.at(stray.span()));
+    }
     let if_true = branch(phrase)?;
     if !phrase.take_word("else") {
         return Err(Mistake::NoElse.at(phrase.span()));
@@ -221,7 +244,10 @@ fn atom(phrase: &mut Phrase, depth: usize) -> syn::Result<ExprKind> {
     }
     if let Some(name) = phrase.take_name() {
         return Ok(match phrase.take_group(Delimiter::Parenthesis) {
-            Some(group) if name == "sum" => sum(group, depth)?,
+            Some(_) if PLANNED.iter().any(|planned| name == planned) => {
+                return Err(Mistake::not_yet(format!("`{name}`")).at(&name));
+            }
+            Some(group) if name == "sum" => sum(&name, group, depth)?,
             Some(group) => ExprKind::Call(call(name, group, depth)?),
             None if name == "Flat" || name == "HalfFlat" => {
                 ExprKind::Call(Call { name, arguments: Vec::new(), named: Vec::new() })

@@ -1,7 +1,8 @@
 //! The fields of the struct.
 
-use proc_macro2::{Literal, TokenStream, TokenTree};
-use quote::{ToTokens, quote};
+use proc_macro2::{Ident, Literal, TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote};
+use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
 use syn::{Attribute, GenericArgument, PathArguments, Token, Type};
 
@@ -14,8 +15,9 @@ pub fn fields(body: TokenStream, mistakes: &mut Mistakes) -> syn::Result<Vec<Fie
         let mut fields = Vec::new();
         while !input.is_empty() {
             fields.push(field(input, mistakes)?);
-            if !input.is_empty() {
-                input.parse::<Token![,]>()?;
+            if !input.is_empty() && input.parse::<Option<Token![,]>>()?.is_none() {
+                mistakes.push(Mistake::FieldForm.at(input.span()));
+                input.parse::<Option<Token![;]>>()?;
             }
         }
         Ok(fields)
@@ -26,10 +28,17 @@ pub fn fields(body: TokenStream, mistakes: &mut Mistakes) -> syn::Result<Vec<Fie
 fn field(input: ParseStream, mistakes: &mut Mistakes) -> syn::Result<Field> {
     let attributes = input.call(Attribute::parse_outer)?;
     let visibility = input.parse()?;
-    let name = input.parse()?;
-    input.parse::<Token![:]>()?;
-    let rust_type = input.parse()?;
-    let classified = mistakes.keep(classify(&rust_type));
+    let mut name =
+        input.call(Ident::parse_any).map_err(|error| Mistake::FieldForm.at(error.span()))?;
+    let is_keyword = syn::parse2::<Ident>(name.to_token_stream()).is_err();
+    if is_keyword {
+        mistakes.push(Mistake::Keyword { name: name.to_string() }.at(&name));
+        name = format_ident!("{name}_");
+    }
+    let written = input.parse::<Token![:]>().and_then(|_| input.parse());
+    let written: Option<Type> = mistakes.keep(written.map_err(|_| Mistake::FieldForm.at(&name)));
+    let classified = written.as_ref().and_then(|written| mistakes.keep(classify(written)));
+    let rust_type = written.unwrap_or_else(|| syn::parse_quote!(Vec<f64>));
     let (element, shape) = classified.unwrap_or((Element::Real, Shape::Column));
 
     let mut default = None;
@@ -60,11 +69,9 @@ fn field(input: ParseStream, mistakes: &mut Mistakes) -> syn::Result<Field> {
         default,
         element,
         shape,
-        has_known_type: classified.is_some(),
+        has_known_type: classified.is_some() && !is_keyword,
     };
-    for attribute in attributes {
-        mistakes.keep(marks::apply(attribute, &mut field));
-    }
+    marks::apply(attributes, &mut field, mistakes);
     Ok(field)
 }
 

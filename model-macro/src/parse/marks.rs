@@ -1,83 +1,101 @@
 //! Our attributes on fields.
 
+use proc_macro2::Ident;
 use quote::ToTokens;
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Lit, Token};
 
-use crate::mistake::Mistake;
+use crate::mistake::{Mistake, Mistakes};
 use crate::syntax::{Element, Field, Shape};
 
-/// Acts on an attribute of ours, and leaves any other for the emitted struct.
-pub fn apply(attribute: Attribute, field: &mut Field) -> syn::Result<()> {
-    let Some(name) = attribute.path().get_ident().cloned() else {
-        field.attributes.push(attribute);
-        return Ok(());
-    };
+/// Acts on the attributes that are ours, and leaves the others for the emitted struct.
+pub fn apply(attributes: Vec<Attribute>, field: &mut Field, mistakes: &mut Mistakes) {
+    let mut seen = Vec::new();
+    for attribute in attributes {
+        let name = attribute.path().get_ident().cloned();
+        match name.map(|name| (read(&name, &attribute, field), name)) {
+            None | Some((Ok(false), _)) => field.attributes.push(attribute),
+            Some((Ok(true), name)) if seen.contains(&name) => {
+                mistakes.push(Mistake::GivenTwice { what: format!("`#[{name}]`") }.at(&name));
+            }
+            Some((Ok(true), name)) => seen.push(name),
+            Some((Err(mistake), name)) => {
+                mistakes.push(mistake.at(&name));
+                field.has_known_type = false;
+            }
+        }
+    }
+}
+
+/// Whether the attribute is ours.
+fn read(name: &Ident, attribute: &Attribute, field: &mut Field) -> Result<bool, Mistake> {
     let is_column = matches!(field.shape, Shape::Column | Shape::IncompleteColumn);
     let has_labels = is_column && matches!(field.element, Element::Text | Element::Count);
-    let (element, marks) = (field.element, &mut field.marks);
-    let (fits, belongs_on) = match name.to_string().as_str() {
+    let (column, labels) = ((is_column, "a column"), (has_labels, "a `String` or `u32` column"));
+    let (mark, marks) = (name.to_string(), &mut field.marks);
+    let form = |example| Mistake::MarkForm { mark: mark.clone(), example };
+    let (fits, belongs_on) = match mark.as_str() {
         "column" => {
-            marks.headers = vec![value(&attribute)?];
-            (is_column, "a column")
+            marks.headers = vec![value(attribute).ok_or_else(|| form(r#"column = "kcal.per.g""#))?];
+            column
         }
         "columns" => {
-            marks.headers = list(&attribute)?;
+            marks.headers =
+                distinct(list(attribute).ok_or_else(|| form(r#"columns("x0", "x1")"#))?)?;
             (field.shape == Shape::Matrix, "a `Matrix`")
         }
         "per" => {
-            marks.per = Some(attribute.parse_args()?);
-            (is_column, "a column")
+            marks.per = Some(attribute.parse_args().map_err(|_| form("per(county)"))?);
+            column
         }
         "levels" => {
-            marks.levels = Some(attribute.parse_args()?);
-            (has_labels, "a `String` or `u32` column")
+            marks.levels = Some(attribute.parse_args().map_err(|_| form("levels(team)"))?);
+            labels
         }
         "categories" => {
-            marks.categories = list(&attribute)?;
-            (has_labels, "a `String` or `u32` column")
+            marks.categories =
+                distinct(list(attribute).ok_or_else(|| form(r#"categories("low", "high")"#))?)?;
+            labels
         }
         "true_if" => {
-            marks.true_if = Some(value(&attribute)?);
-            (is_column && element == Element::Flag, "a `bool` column")
+            marks.true_if = Some(value(attribute).ok_or_else(|| form(r#"true_if = "yes""#))?);
+            (is_column && field.element == Element::Flag, "a `bool` column")
         }
         "label" => {
-            marks.names_rows = attribute.meta.require_path_only().is_ok();
-            (has_labels && marks.names_rows, "a `String` or `u32` column, with no arguments")
+            marks.names_rows = true;
+            attribute.meta.require_path_only().map_err(|_| form("label"))?;
+            labels
         }
-        "grid" => return Err(Mistake::not_yet("`#[grid]`").at(&name)),
-        _ => {
-            field.attributes.push(attribute);
-            return Ok(());
-        }
+        "grid" => return Err(Mistake::not_yet("`#[grid]`")),
+        _ => return Ok(false),
     };
     if fits || !field.has_known_type {
-        return Ok(());
+        Ok(true)
+    } else {
+        Err(Mistake::MisplacedMark { mark, belongs_on })
     }
-    field.has_known_type = false;
-    Err(Mistake::MisplacedMark { mark: name.to_string(), belongs_on }.at(&name))
 }
 
-fn text(literal: Lit) -> syn::Result<String> {
+fn text(literal: Lit) -> Option<String> {
     match literal {
-        Lit::Str(text) => Ok(text.value()),
-        Lit::Int(int) => Ok(int.base10_digits().into()),
-        other => Err(syn::Error::new_spanned(other, "expected text in quotes")),
+        Lit::Str(text) => Some(text.value()),
+        Lit::Int(int) => Some(int.base10_digits().into()),
+        _ => None,
     }
 }
 
-fn value(attribute: &Attribute) -> syn::Result<String> {
-    text(syn::parse2(attribute.meta.require_name_value()?.value.to_token_stream())?)
+fn value(attribute: &Attribute) -> Option<String> {
+    text(syn::parse2(attribute.meta.require_name_value().ok()?.value.to_token_stream()).ok()?)
 }
 
-fn list(attribute: &Attribute) -> syn::Result<Vec<String>> {
-    let mut texts = Vec::new();
-    for literal in attribute.parse_args_with(Punctuated::<Lit, Token![,]>::parse_terminated)? {
-        let (span, text) = (literal.span(), text(literal)?);
-        if texts.contains(&text) {
-            return Err(Mistake::DefinedTwice { name: text }.at(span));
-        }
-        texts.push(text);
+fn list(attribute: &Attribute) -> Option<Vec<String>> {
+    let literals = attribute.parse_args_with(Punctuated::<Lit, Token![,]>::parse_terminated);
+    literals.ok().filter(|literals| !literals.is_empty())?.into_iter().map(text).collect()
+}
+
+fn distinct(texts: Vec<String>) -> Result<Vec<String>, Mistake> {
+    match (0..texts.len()).find(|&at| texts[..at].contains(&texts[at])) {
+        Some(at) => Err(Mistake::GivenTwice { what: format!("{:?}", texts[at]) }),
+        None => Ok(texts),
     }
-    Ok(texts)
 }

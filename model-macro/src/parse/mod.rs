@@ -32,7 +32,7 @@ pub fn parse(input: TokenStream, mistakes: &mut Mistakes) -> syn::Result<Source>
             unparsed_names: Vec::new(),
         };
         statement::Reader { source: &mut source, mistakes, loops: Vec::new() }
-            .block(input.parse()?);
+            .block(input.parse()?, &[]);
         Ok(source)
     };
     parser.parse2(input)

@@ -15,17 +15,26 @@ pub struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    pub fn block(&mut self, input: TokenStream) {
+    /// A doc comment on a `for` goes to each statement inside it.
+    pub fn block(&mut self, input: TokenStream, outer_docs: &[syn::Attribute]) {
         let tokens: Vec<TokenTree> = input.into_iter().collect();
         let mut rest = &tokens[..];
         while let Some(last) = rest.last() {
             let mut phrase = Phrase { tokens: rest, end: last.span() };
-            let docs = self.mistakes.keep(docs(&mut phrase)).unwrap_or_default();
+            let docs =
+                [outer_docs, &self.mistakes.keep(docs(&mut phrase)).unwrap_or_default()].concat();
             let has_block = ["for", "if"].iter().any(|keyword| phrase.clone().take_word(keyword));
             let is_block = |token: &TokenTree| matches!(token, TokenTree::Group(group) if group.delimiter() == Delimiter::Brace);
             let ends = |token: &TokenTree| is_punct(token, ';') || (has_block && is_block(token));
-            let length =
-                phrase.tokens.iter().position(ends).map_or(phrase.tokens.len(), |at| at + 1);
+            let goes_on = |at: usize| {
+                phrase
+                    .tokens
+                    .get(at + 1)
+                    .is_some_and(|next| matches!(next, TokenTree::Ident(word) if word == "else"))
+            };
+            let length = (0..phrase.tokens.len())
+                .find(|&at| ends(&phrase.tokens[at]) && !goes_on(at))
+                .map_or(phrase.tokens.len(), |at| at + 1);
             (phrase.tokens, rest) = phrase.tokens.split_at(length);
             if let Err(error) = self.item(phrase, docs) {
                 self.mistakes.push(error);
@@ -48,7 +57,7 @@ impl Reader<'_> {
                 return Err(Mistake::TooDeep { limit: MAX_DEPTH }.at(start));
             }
             self.loops.push(loop_header(header)?);
-            self.block(body.stream());
+            self.block(body.stream(), &docs);
             self.loops.pop();
             return Ok(());
         }
@@ -91,9 +100,10 @@ fn statement(mut phrase: Phrase) -> syn::Result<(Kind, LeftSides, Expr)> {
         return definition(phrase);
     }
     let Some(tilde) = phrase.tokens.iter().position(|token| is_punct(token, '~')) else {
-        return Err(match target(&mut phrase) {
-            Ok(target) if phrase.starts_with("=") || phrase.starts_with("<-") => {
-                Mistake::Assignment { name: spelling(&target.name) }.at(phrase.span())
+        return Err(match defined(&mut phrase) {
+            Ok((target, link)) if phrase.starts_with("=") || phrase.starts_with("<-") => {
+                let name = link.map_or(target.to_string(), |link| format!("{link}({target})"));
+                Mistake::Assignment { name }.at(phrase.span())
             }
             _ => Mistake::NotAStatement.at(start),
         });
@@ -119,15 +129,23 @@ fn docs(phrase: &mut Phrase) -> syn::Result<Vec<syn::Attribute>> {
     }
 }
 
-/// What follows `let`.
-fn definition(mut phrase: Phrase) -> syn::Result<(Kind, LeftSides, Expr)> {
+/// What a `let` defines, and through which link.
+fn defined(phrase: &mut Phrase) -> syn::Result<(Indexed, Option<Ident>)> {
     let start = phrase.span();
-    let first = target(&mut phrase).map_err(|_| Mistake::NotAStatement.at(start))?;
-    let (defined, link) = match phrase.take_group(Delimiter::Parenthesis) {
+    let first = target(phrase).map_err(|_| Mistake::NotAStatement.at(start))?;
+    Ok(match phrase.take_group(Delimiter::Parenthesis) {
         Some(group) if first.indices.is_empty() => (inside(group, whole_target)?, Some(first.name)),
         Some(group) => return Err(Mistake::NotAStatement.at(group.span())),
         None => (first, None),
-    };
+    })
+}
+
+/// What follows `let`.
+fn definition(mut phrase: Phrase) -> syn::Result<(Kind, LeftSides, Expr)> {
+    let (defined, link) = defined(&mut phrase)?;
+    if phrase.starts_with("~") {
+        return Err(Mistake::DistributedLet { name: spelling(&defined.name) }.at(phrase.span()));
+    }
     if !phrase.take_symbol("=") {
         return Err(Mistake::NotAStatement.at(phrase.span()));
     }
@@ -143,6 +161,7 @@ fn whole_target(phrase: Phrase) -> syn::Result<Indexed> {
     let mut rest = phrase;
     match target(&mut rest)? {
         target if rest.tokens.is_empty() => Ok(target),
+        _ if rest.starts_with(",") => Err(Mistake::BareTuple.at(phrase.whole())),
         target if target.name == "is_missing" => {
             Err(Mistake::not_yet("`is_missing`").at(phrase.whole()))
         }
