@@ -1,5 +1,6 @@
 //! Each part of the language, against answers worked out another way.
 
+mod design;
 mod labels;
 mod modifiers;
 mod series;
