@@ -52,12 +52,28 @@ def main() -> None:
     stirling = "in 4 / (x + 1) - 1, for x ≥ 1"
     parts = [
         "//! Polynomials, lowest power first, as `scripts/coefficients.py` prints them.\n",
-        table("EXP", "(exp(r) - 1 - r) / r² for |r| ≤ ln(2) / 2", exp_remainder, (-0.3466, 0.3466), 10),
-        table("LN", "2 (atanh(s) / s - 1) / s² in s², for |s| ≤ 3 - 2√2", atanh_remainder, (1e-30, 0.02944), 7),
+        table(
+            "EXP", "(exp(r) - 1 - r) / r² for |r| ≤ ln(2) / 2", exp_remainder, (-0.3466, 0.3466), 10
+        ),
+        table(
+            "LN",
+            "2 (atanh(s) / s - 1) / s² in s², for |s| ≤ 3 - 2√2",
+            atanh_remainder,
+            (1e-30, 0.02944),
+            7,
+        ),
         f"/// The k of [`NORMAL_TAIL`].\npub const TAIL_PIVOT: f64 = {TAIL_PIVOT}.0;\n",
         table("NORMAL_TAIL", tail, normal_tail, (-1, 1 - 1e-9), 24),
-        table("STIRLING_ERROR", f"x times Stirling's error, {stirling}", stirling_error, (-1 + 1e-9, 1), 18),
-        table("STIRLING_SLOPE", f"x² times its slope, {stirling}", stirling_slope, (-1 + 1e-9, 1), 18),
+        table(
+            "STIRLING_ERROR",
+            f"x times Stirling's error, {stirling}",
+            stirling_error,
+            (-1 + 1e-9, 1),
+            18,
+        ),
+        table(
+            "STIRLING_SLOPE", f"x² times its slope, {stirling}", stirling_slope, (-1 + 1e-9, 1), 18
+        ),
     ]
     print("\n".join(parts), end="")
 

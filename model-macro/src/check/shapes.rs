@@ -226,7 +226,7 @@ impl Inference<'_, '_> {
         match &expression.kind {
             ExprKind::List(items) => Some(Axis::Range(0, items.len() as i64)),
             ExprKind::Call(call) if call.name == "bspline" => {
-                Some(Axis::Range(0, call.arguments.get(1)?.as_integer()?.max(1)))
+                Some(Axis::Range(0, call.argument("count", 1)?.as_integer()?.max(1)))
             }
             ExprKind::Call(call) if call.name == "dot" || call.name == "monotonic" => None,
             // A list given to a kernel holds the coordinates of its points.
@@ -306,7 +306,14 @@ impl Inference<'_, '_> {
 
     fn learn_from_call(&mut self, call: &Call, statement: &Statement, round: Round) {
         let (scope, target) = (self.scope, &statement.targets[0]);
-        match (call.name.to_string().as_str(), &call.arguments[..]) {
+        let name = call.name.to_string();
+        let names: &[&str] = match name.as_str() {
+            "dot" => &["terms", "coefficients"],
+            "monotonic" => &["column", "steps"],
+            _ => &["p"],
+        };
+        let arguments = names.iter().enumerate().filter_map(|(at, name)| call.argument(name, at));
+        match (name.as_str(), &Vec::from_iter(arguments)[..]) {
             ("dot", [a, b]) => {
                 let is_due =
                     |axis: &Axis| round >= Round::Pairings || matches!(axis, Axis::Terms(_));

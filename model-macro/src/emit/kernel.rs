@@ -88,12 +88,14 @@ fn run_loop<'g>(code: &mut Code<'g>, number: usize, pass: &Loop<'g>, schedule: &
     let sizes = [pass.scalars.len(), pass.columns.len(), pass.cells.len(), sums.len()];
     let (sizes, sum_count) = (quote!(#(#sizes),*), sums.len());
     let products = pass.outputs.iter().filter(|output| output.is_product()).count();
+    let links = pass.links.len();
     let inputs: Vec<_> = pass.scalars.iter().map(|&scalar| code.number(scalar)).collect();
     let (name, body) = (format_ident!("__Loop{number}"), loop_body(pass, schedule));
     code.statements.extend(quote! {
         struct #name;
         impl __rt::LoopBody<#sizes> for #name {
             const PRODUCTS: ::core::primitive::usize = #products;
+            const LINKS: ::core::primitive::usize = #links;
             #[inline(always)]
             fn step<__S: __rt::Simd>(__block: &mut __rt::Block<'_, __S>, __sums: &mut [__rt::Lanes<__S>; #sum_count]) {
                 #body

@@ -28,14 +28,16 @@ impl<'g> Lowering<'g, '_> {
             (self.arguments(call, &["p"])?[0], self.outcome_labels(statement, id)?);
         let ((weights, axis), code) = (self.vector(written)?, self.leaf(Leaf::Code, id));
         self.pair(self.graph.axis_id(&Axis::Labels(labels)), axis, written)?;
-        let (each, chosen, sum): (_, _, &dyn Fn(&[Term<'g>]) -> Term<'g>) = match weights {
+        let is_list = matches!(weights, Value::List(_));
+        let (each, chosen) = match weights {
             Value::List(items) => {
                 let logs: Vec<_> = items.iter().map(|item| item.ln()).collect();
-                (items, choose(&logs, code), &|items| total(items.iter().copied()))
+                (items, choose(&logs, code))
             }
-            Value::Term(all) => {
-                (vec![all], element(all.ln(), axis, code), &|all| all[0].sum_over(Axes::one(axis)))
-            }
+            Value::Term(all) => (vec![all], element(all.ln(), axis, code)),
+        };
+        let sum = |each: &[Term<'g>]| {
+            if is_list { total(each.iter().copied()) } else { each[0].sum_over(Axes::one(axis)) }
         };
         let mut log_density = self.fitted(chosen, written)?;
         if !self.normalised.contains(&each[0]) {

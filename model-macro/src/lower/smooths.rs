@@ -126,11 +126,11 @@ impl<'g> Lowering<'g, '_> {
         };
         let twin = self.graph.axis_id(&self.graph.axis(axis).twin());
         let apart = |x: Term<'g>| x - x.at(&[(axis, self.graph.along(twin))]);
-        let (square, distance) = match &coordinates[..] {
-            &[matrix] if all.iter().count() > 1 => {
+        let (square, distance) = match coordinates[..] {
+            [matrix] if all.iter().count() > 1 => {
                 self.square_matrix(matrix, axis, written[0]).map(|d| (d.square(), d))?
             }
-            &[position] => (apart(position).square(), apart(position).abs()),
+            [position] => (apart(position).square(), apart(position).abs()),
             _ => {
                 let square = total(coordinates.iter().map(|&x| apart(x).square()));
                 (square, square.sqrt())

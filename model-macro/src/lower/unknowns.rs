@@ -43,7 +43,7 @@ impl<'g> Lowering<'g, '_> {
         (unknown.value, unknown.mask) = (either(value, unknown.value), either(mask, unknown.mask));
     }
 
-    /// Whether a parameter has no data below it, and does not read its own earlier elements.
+    /// Whether a parameter has no data below it, in a model where nothing reads earlier elements.
     pub(super) fn is_free_standing(&self, id: VariableId) -> bool {
         !self.informed[id]
             && self

@@ -206,7 +206,7 @@ impl fmt::Display for Mistake {
             ),
             Self::ShapeChanges { name } => (
                 format!("`{name}` runs over something else here than where it was first defined"),
-                "give it the same kinds of index in each of its statements".into(),
+                "give it the same kinds of index in each of its statements; mark a column with one value for each group `#[per(group)]`".into(),
             ),
             Self::Uncovered { name, element } => (
                 format!("no statement defines `{name}` at {element}"),

@@ -147,6 +147,7 @@ const FORMS: &[(&str, &[&str], &[&str])] = &[
         "<recursion>",
         &[
             "let e[row] = z * x;",
+            "let e[0] = s; for i in 1.. { let e[i] = sqrt(0.5 + s / (1 + s) * powi(e[i - 1], 2) + powi(z[i - 1] - a, 2)); }",
             "let e[0] = a; for i in 1.. { let e[i] = inv_logit(b * e[i - 1] + z[i - 1]) * x; }",
             "for i in 0..2 { let e[i] = z; } for i in 2.. { let e[i] = 0.3 * (b * e[i - 1] - c[g] * e[i - 2]); }",
             "let e[0] = 0; let l[0] = a; for i in 1.. { let l[i] = 0.5 * l[i - 1] + b * e[i - 1]; let e[i] = 0.3 * (z[i] - l[i]); }",

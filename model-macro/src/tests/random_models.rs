@@ -198,14 +198,18 @@ fn the_sample_for_compiling_is_the_first_that_agree() {
     text += &format!(
         "macro_rules! with_data {{ ($($statements:tt)*) => {{{{ model! {{ {declaration} $($statements)* }} {data} }}}} }}\n"
     );
-    let agreed = (0..).filter_map(|seed| {
+    let mut agreed = (0..).filter_map(|seed| {
         if let Outcome::Agreed(point, plain) = outcome(seed) {
             Some((seed, point, plain))
         } else {
             None
         }
     });
-    for (seed, point, plain) in agreed.take(SAMPLE) {
+    let mut sample = Vec::from_iter(agreed.by_ref().take(SAMPLE));
+    for rarer in ["self::bend", "sqrt(0.5 +"] {
+        sample.extend(agreed.find(|model| generator::statements(model.0).contains(rarer)));
+    }
+    for (seed, point, plain) in sample {
         let point: Vec<String> = point
             .iter()
             .map(|(name, at)| format!("({name:?}, {:.4}, {:.1})", at.re, at.eps))

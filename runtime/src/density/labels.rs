@@ -68,7 +68,7 @@ pub fn assign(spec: &Spec, fields: &[Cells]) -> Result<(Labels, Vec<Vec<f64>>)> 
         }
         let is_used =
             spec.axes.iter().any(|&axis| axis == Axis::Labels(id) || axis == Axis::Steps(id));
-        if column.labels != Some(id) || !(is_used || !column.categories.is_empty()) {
+        if column.labels != Some(id) || (!is_used && column.categories.is_empty()) {
             continue;
         }
         let members = spec.columns().filter(|(_, other)| other.labels == Some(id));

@@ -2,7 +2,10 @@
 
 use super::spec::{Axis, Loop, SpaceId, Step};
 use super::{Dataset, Evaluator};
-use crate::math::{Aligned, aligned_zeros};
+use crate::math::{Aligned, MAX_LANES, aligned_zeros};
+
+/// Sorting smaller groups leaves every block mixed, and makes its additions wait for each other.
+const MIN_SORTED_GROUP: usize = 5;
 
 /// The last block's spare lanes hold zeros, and repeat its last offsets.
 pub struct Layout {
@@ -14,34 +17,41 @@ pub struct Layout {
     pub gaps: Vec<u8>,
     /// For each unknown, its first coordinate. The others follow it.
     pub first_cells: Vec<usize>,
-    pub links: usize,
-    /// For each block and link, a vector of offsets and how they lie.
-    pub offsets: Vec<u32>,
-    pub spacings: Vec<Spacing>,
+    /// For each block, each of the loop's links.
+    pub links: Vec<Link>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+/// Where in another array the lanes of a block gather from or scatter to.
+#[derive(Clone, Copy, Default)]
+pub struct Link {
+    pub offsets: [u32; MAX_LANES],
+    pub spacing: Spacing,
+}
+
+#[derive(Clone, Copy, Default)]
 pub enum Spacing {
-    Equal,
+    /// The lanes whose bit is set have the last offset, and the others the first.
+    Ends(u8),
     Consecutive,
-    /// The lanes whose bit is set have the last lane's offset, and the others the first's.
-    Two(u8),
+    #[default]
     Irregular,
 }
 
-impl Spacing {
-    fn of(offsets: &[u32]) -> Self {
-        let (first, last) = (offsets[0], offsets[offsets.len() - 1]);
-        let steps_by = |step| offsets.windows(2).all(|pair| pair[1] == pair[0] + step);
-        if steps_by(0) {
-            Self::Equal
-        } else if steps_by(1) {
-            Self::Consecutive
-        } else if offsets.iter().all(|&offset| offset == first || offset == last) {
-            Self::Two(offsets.iter().rfold(0, |bits, &offset| bits << 1 | u8::from(offset == last)))
+impl Link {
+    fn new(found: &[Option<usize>], lanes: usize) -> Self {
+        let offsets =
+            std::array::from_fn(|lane| found[lane.min(found.len() - 1)].unwrap_or(0) as u32);
+        let (used, first, last) = (&offsets[..lanes], offsets[0], offsets[lanes - 1]);
+        let spacing = if used.windows(2).all(|pair| pair[1] == pair[0] + 1) {
+            Spacing::Consecutive
+        } else if used.iter().all(|&offset| offset == first || offset == last) {
+            Spacing::Ends(
+                used.iter().rfold(0, |bits, &offset| bits << 1 | u8::from(offset != first)),
+            )
         } else {
-            Self::Irregular
-        }
+            Spacing::Irregular
+        };
+        Self { offsets, spacing }
     }
 }
 
@@ -63,6 +73,7 @@ pub fn order(dataset: &Dataset, space: SpaceId) -> Vec<usize> {
         loops.filter(|pass| pass.space == space).flat_map(|pass| pass.links).collect();
     links.sort_by_key(|&&(offsets, into)| (dataset.size(into), offsets));
     links.dedup();
+    links.retain(|&&(_, into)| dataset.size(into) * MIN_SORTED_GROUP <= order.len());
     let masks = spec
         .unknowns
         .iter()
@@ -99,10 +110,10 @@ impl Layout {
         let mut evaluator = Evaluator::new(dataset, None);
         let (blocks, staged, cells, links) =
             (order.len().div_ceil(lanes), pass.staged.len(), pass.cells.len(), pass.links.len());
-        let (mut columns, mut gaps, mut offsets) = (
+        let (mut columns, mut gaps, mut all_links) = (
             aligned_zeros(blocks * staged * lanes),
             vec![0; blocks * cells],
-            vec![0; blocks * links * lanes],
+            vec![Link::default(); blocks * links],
         );
         let batch = evaluator.batch();
         for (first_block, elements) in (0..).step_by(batch / lanes).zip(order.chunks(batch)) {
@@ -133,18 +144,11 @@ impl Layout {
                 for (block, found) in (first_block..)
                     .zip(evaluator.offsets(id, elements, dataset.size(into)).chunks(lanes))
                 {
-                    for (lane, offset) in
-                        offsets[(block * links + link) * lanes..][..lanes].iter_mut().enumerate()
-                    {
-                        *offset = found[lane.min(found.len() - 1)].unwrap_or(0) as u32;
-                    }
+                    all_links[block * links + link] = Link::new(found, lanes);
                 }
             }
         }
-        let (spacings, first_cells) = (
-            offsets.chunks(lanes).map(Spacing::of).collect(),
-            pass.cells.iter().map(|&id| first_cells[id]).collect(),
-        );
-        Self { elements: order.len(), columns, gaps, first_cells, links, offsets, spacings }
+        let first_cells = pass.cells.iter().map(|&id| first_cells[id]).collect();
+        Self { elements: order.len(), columns, gaps, first_cells, links: all_links }
     }
 }

@@ -141,14 +141,14 @@ impl Plan {
         layout
     }
 
-    /// A step's routine, how many operands it has, a way to get each, and the place for its result.
+    /// How many operands a step has, a way to get each, and the place for its result.
     #[inline]
     fn whole<'a>(
         &'a self,
         step: usize,
         buffers: &'a mut [f64],
-    ) -> (Option<(Routine, Shape)>, usize, impl Fn(usize) -> &'a [f64], &'a mut [f64]) {
-        let Prepared::Whole { routine, operands, result } = &self.steps[step] else {
+    ) -> (usize, impl Fn(usize) -> &'a [f64], &'a mut [f64]) {
+        let Prepared::Whole { operands, result, .. } = &self.steps[step] else {
             unreachable!("the plan is made for this density")
         };
         let (before, rest) = buffers.split_at_mut(result.start);
@@ -158,12 +158,14 @@ impl Plan {
             Some(start) => &after[start..][..operands[at].len()],
             None => &before[operands[at].clone()],
         };
-        (*routine, operands.len(), operand, out)
+        (operands.len(), operand, out)
     }
 
     pub fn run_routine(&self, step: usize, buffers: &mut [f64]) {
-        let (routine, operands, operand, result) = self.whole(step, buffers);
-        let (routine, shape) = routine.expect("the plan is made for this density");
+        let Prepared::Whole { routine: Some((routine, shape)), .. } = self.steps[step] else {
+            unreachable!("the plan is made for this density")
+        };
+        let (operands, operand, result) = self.whole(step, buffers);
         self.instruction_set.run(RoutineCall {
             routine,
             shape,
@@ -181,7 +183,7 @@ impl Plan {
         buffers: &mut [f64],
         body: impl Fn([f64; READS]) -> f64,
     ) {
-        let (_, _, operand, result) = self.whole(step, buffers);
+        let (_, operand, result) = self.whole(step, buffers);
         let operands: [&[f64]; READS] = std::array::from_fn(|at| &operand(at)[..result.len()]);
         let mut previous = 0.0;
         for element in 0..result.len() {

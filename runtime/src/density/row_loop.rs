@@ -7,7 +7,7 @@ use fearless_simd::Simd;
 use std::marker::PhantomData;
 
 use super::Plan;
-use super::layout::{Layout, Spacing};
+use super::layout::{Layout, Link, Spacing};
 use crate::math::{Lanes, MAX_LANES, Real, VectorJob};
 
 /// Blocks between one folding of the running sums and the next. That bounds their rounding
@@ -24,6 +24,7 @@ pub trait LoopBody<
 {
     /// How many of the sums, at the end, are kept by [`compound`].
     const PRODUCTS: usize;
+    const LINKS: usize;
 
     fn step<S: Simd>(block: &mut Block<'_, S>, sums: &mut [Lanes<S>; SUMS]);
 }
@@ -38,8 +39,7 @@ pub struct Block<'a, S: Simd> {
     columns: &'a [f64],
     gaps: &'a [u8],
     next_cells: &'a [usize],
-    offsets: &'a [u32],
-    spacings: &'a [Spacing],
+    links: &'a [Link],
     starts: &'a [usize],
     buffers: &'a mut [f64],
     position: &'a [f64],
@@ -95,40 +95,36 @@ impl<S: Simd> Block<'_, S> {
 
     #[inline(always)]
     pub fn gather(&self, buffer: usize, link: usize) -> Lanes<S> {
-        let (source, offsets) = (
-            &self.buffers[self.starts[buffer]..],
-            &self.offsets[link * Lanes::<S>::LEN..][..Lanes::<S>::LEN],
-        );
-        match self.spacings[link] {
-            Spacing::Equal => self.constant(source[offsets[0] as usize]),
-            Spacing::Consecutive => Lanes::load(self.simd, &source[offsets[0] as usize..]),
-            Spacing::Two(later) => Lanes::select(
+        let (source, Link { offsets, spacing }) =
+            (&self.buffers[self.starts[buffer]..], &self.links[link]);
+        match *spacing {
+            Spacing::Ends(later) => Lanes::select(
                 Lanes::mask(self.simd, later),
                 self.constant(source[offsets[Lanes::<S>::LEN - 1] as usize]),
                 self.constant(source[offsets[0] as usize]),
             ),
+            Spacing::Consecutive => Lanes::load(self.simd, &source[offsets[0] as usize..]),
             Spacing::Irregular => Lanes::gather(self.simd, source, offsets),
         }
     }
 
     #[inline(always)]
     pub fn scatter(&mut self, buffer: usize, link: usize, values: Lanes<S>) {
-        let values = Lanes::select(Lanes::mask(self.simd, self.live), values, self.constant(0.0));
-        let (sums, offsets) = (
-            &mut self.buffers[self.starts[buffer]..],
-            &self.offsets[link * Lanes::<S>::LEN..][..Lanes::<S>::LEN],
-        );
-        match self.spacings[link] {
-            Spacing::Equal => sums[offsets[0] as usize] += values.sum(),
-            Spacing::Consecutive => {
-                let sums = &mut sums[offsets[0] as usize..];
-                values.add(Lanes::load(self.simd, sums)).store(sums);
-            }
-            Spacing::Two(later) => {
-                let (later, zero) = (Lanes::mask(self.simd, later), Lanes::splat(self.simd, 0.0));
+        let zero = self.constant(0.0);
+        let values = Lanes::select(Lanes::mask(self.simd, self.live), values, zero);
+        let (sums, Link { offsets, spacing }) =
+            (&mut self.buffers[self.starts[buffer]..], &self.links[link]);
+        match *spacing {
+            Spacing::Ends(0) => sums[offsets[0] as usize] += values.sum(),
+            Spacing::Ends(later) => {
+                let later = Lanes::mask(self.simd, later);
                 sums[offsets[0] as usize] += Lanes::select(later, zero, values).sum();
                 sums[offsets[Lanes::<S>::LEN - 1] as usize] +=
                     Lanes::select(later, values, zero).sum();
+            }
+            Spacing::Consecutive => {
+                let sums = &mut sums[offsets[0] as usize..];
+                values.add(Lanes::load(self.simd, sums)).store(sums);
             }
             Spacing::Irregular => values.scatter(sums, offsets),
         }
@@ -213,8 +209,7 @@ where
     #[expect(clippy::needless_range_loop, reason = "see the module's note")]
     fn run<S: Simd>(self, simd: S) -> [f64; SUMS] {
         let Self { layout, starts, buffers, position, gradient, .. } = self;
-        let (links, all_offsets, all_spacings) =
-            (layout.links, &layout.offsets[..], &layout.spacings[..]);
+        let all_links = &layout.links[..];
         let (scalars, all_columns, all_gaps) =
             (*self.scalars, &layout.columns[..], &layout.gaps[..]);
         let (lanes, zero) = (Lanes::<S>::LEN, Lanes::splat(simd, 0.0));
@@ -244,9 +239,7 @@ where
                     columns,
                     gaps: &gaps,
                     next_cells: &next_cells,
-                    // Written so that they cost nothing in a loop that has no links.
-                    offsets: all_offsets.get(index * links * lanes..).unwrap_or_default(),
-                    spacings: all_spacings.get(index * links..).unwrap_or_default(),
+                    links: &all_links[index * B::LINKS..][..B::LINKS],
                     starts,
                     buffers,
                     position,

@@ -77,14 +77,15 @@ fn divide(row: &mut [f64], by: f64) {
     }
 }
 
-/// A matrix that is not positive definite gives NaN.
+/// A matrix that is not positive definite gives NaN. Reciprocals keep the divisions from waiting
+/// for each other.
 #[inline(always)]
 fn cholesky(matrix: &[f64], size: usize, factor: &mut [f64]) {
     for i in 0..size {
         let (above, row) = factor.split_at_mut(i * size);
         for j in 0..i {
-            row[j] =
-                (matrix[i * size + j] - dot(&row[..j], &above[j * size..])) / above[j * size + j];
+            row[j] = (matrix[i * size + j] - dot(&row[..j], &above[j * size..]))
+                * above[j * size + j].recip();
         }
         row[i] = (matrix[i * size + i] - dot(&row[..i], row)).sqrt();
     }
@@ -96,11 +97,11 @@ fn cholesky_adjoint(factor: &[f64], size: usize, adjoint: &mut [f64]) {
     for i in (0..size).rev() {
         let ((above, row), own) = (adjoint.split_at_mut(i * size), &factor[i * size..]);
         row[i + 1..size].fill(0.0);
-        row[i] /= 2.0 * own[i];
+        row[i] *= 0.5 / own[i];
         let share = row[i];
         add_multiple(&mut row[..i], -2.0 * share, own);
         for j in (0..i).rev() {
-            row[j] /= factor[j * size + j];
+            row[j] *= factor[j * size + j].recip();
             let share = row[j];
             add_multiple(&mut row[..j], -share, &factor[j * size..]);
             add_multiple(&mut above[j * size..][..=j], -share, own);

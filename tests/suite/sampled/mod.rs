@@ -1,6 +1,8 @@
 //! A sample of the compiler's random models, through the emitted code. The right answers are those
 //! of each model as written, on dual numbers.
 
+#![allow(clippy::approx_constant, reason = "the points are random")]
+
 use lacuna::prelude::*;
 
 fn bend<D: DualNum + Copy>(x: D, height: D) -> D {
