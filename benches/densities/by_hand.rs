@@ -50,23 +50,24 @@ pub trait Row: Sized + Send + Sync {
 pub struct ByHand<R> {
     rows: Arc<[R]>,
     cell_names: Arc<[String]>,
+    pub locals: usize,
 }
 
 impl<R> ByHand<R> {
     pub fn new(rows: impl Iterator<Item = R>, cell_names: Vec<String>) -> Self {
-        Self { rows: rows.collect(), cell_names: cell_names.into() }
+        Self { rows: rows.collect(), cell_names: cell_names.into(), locals: 0 }
     }
 }
 
 impl<R> Clone for ByHand<R> {
     fn clone(&self) -> Self {
-        Self { rows: self.rows.clone(), cell_names: self.cell_names.clone() }
+        Self { rows: self.rows.clone(), cell_names: self.cell_names.clone(), ..*self }
     }
 }
 
 impl<R: Row> LogDensity for ByHand<R> {
     fn dimension(&self) -> usize {
-        self.locals() + R::PARAMETERS.len()
+        self.cell_names.len() + R::PARAMETERS.len()
     }
 
     fn log_density(&mut self, position: &[f64], gradient: &mut [f64]) -> f64 {
@@ -77,10 +78,10 @@ impl<R: Row> LogDensity for ByHand<R> {
         self.cell_names
             .get(coordinate)
             .cloned()
-            .unwrap_or_else(|| R::PARAMETERS[coordinate - self.locals()].into())
+            .unwrap_or_else(|| R::PARAMETERS[coordinate - self.cell_names.len()].into())
     }
 
     fn locals(&self) -> usize {
-        self.cell_names.len()
+        self.locals
     }
 }

@@ -15,6 +15,7 @@ use lacuna::prelude::*;
 use std::hint::black_box;
 use std::time::Instant;
 
+use by_hand::{ByHand, Row};
 use families::{groups, outcomes, series, vectors};
 
 const SIZES: [usize; 3] = [30, 5_000, 1_000_000];
@@ -89,10 +90,10 @@ fn family<M: Model, H: LogDensity>(
     Ok(())
 }
 
-fn compare<M: Model, H: LogDensity>(
+fn compare<M: Model, R: Row>(
     name: &str,
     simulate: fn(usize) -> M,
-    by_hand: fn(&M) -> H,
+    by_hand: fn(&M) -> ByHand<R>,
 ) -> lacuna::Result<()> {
     for rows in SIZES {
         for set in wanted_sets(name, rows) {
@@ -100,6 +101,8 @@ fn compare<M: Model, H: LogDensity>(
             let (mut by_hand, mut generated) = (by_hand(&data), data.bind(set)?);
             assert_same_density(&mut by_hand, &mut generated);
 
+            // The same metric for both, since its cost is part of each step.
+            by_hand.locals = generated.locals();
             let nuts = settings(rows).instruction_set(set);
             let cells = race(|| {
                 [
