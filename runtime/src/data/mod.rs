@@ -6,6 +6,7 @@ pub mod csv;
 mod matrix;
 
 use std::collections::HashMap;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::{Error, Result};
 
@@ -155,6 +156,8 @@ impl FieldValue for Vec<String> {
 
     fn add_column(&mut self, cells: Cells) {
         if let Cells::Text { labels, codes } = cells {
+            // A file may spell one accented letter in two ways.
+            let labels = Vec::from_iter(labels.iter().map(|label| label.nfc().collect::<String>()));
             *self = codes.into_iter().map(|code| labels[code as usize].clone()).collect();
         }
     }

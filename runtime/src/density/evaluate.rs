@@ -1,6 +1,7 @@
 //! Evaluates nodes of a [`Spec`](super::spec::Spec) at chosen elements, for the data alone or for
 //! many draws at once. Only what those elements need is computed.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
@@ -63,12 +64,7 @@ impl<'a> Evaluator<'a> {
         let spec = self.dataset.spec;
         let Node { op, space, moves } = spec.nodes[id];
         if !moves && self.draws > 1 {
-            let once = Self::new(self.dataset, None).values(id, elements);
-            return once
-                .into_iter()
-                .map(|value| vec![value; self.draws])
-                .collect::<Vec<_>>()
-                .concat();
+            return self.for_each_draw(&Self::new(self.dataset, None).values(id, elements));
         }
         if spec.is_scalar(space) {
             return self.whole(id).repeat(elements.len());
@@ -80,6 +76,10 @@ impl<'a> Evaluator<'a> {
         self.compute(id, elements)
     }
 
+    fn for_each_draw(&self, data: &[f64]) -> Vec<f64> {
+        data.iter().map(|&value| vec![value; self.draws]).collect::<Vec<_>>().concat()
+    }
+
     fn pick(&self, array: &[f64], elements: &[usize]) -> Vec<f64> {
         elements
             .iter()
@@ -88,14 +88,14 @@ impl<'a> Evaluator<'a> {
             .collect()
     }
 
-    /// Goes through the element-wise nodes under `root` in order, so that each is computed once.
+    /// Goes through the element-wise nodes under `root` in order, so that each is computed once,
+    /// and those of the data once for all draws.
     fn compute(&mut self, root: NodeId, elements: &[usize]) -> Vec<f64> {
         let nodes = self.dataset.spec.nodes;
         let mut needed: BTreeMap<NodeId, Option<Vec<NodeId>>> = BTreeMap::new();
         let mut pending = vec![root];
         while let Some(id) = pending.pop() {
-            let is_alike =
-                nodes[id].space == nodes[root].space && (nodes[id].moves || self.draws == 1);
+            let is_alike = nodes[id].space == nodes[root].space;
             let is_kept = self.dataset.kept.contains_key(&id) || self.kept.contains_key(&id);
             needed.entry(id).or_insert_with(|| {
                 let operands = nodes[id].op.elementwise().filter(|_| is_alike && !is_kept);
@@ -103,13 +103,25 @@ impl<'a> Evaluator<'a> {
             });
         }
         let mut results: BTreeMap<NodeId, Vec<f64>> = BTreeMap::new();
+        let draws = self.draws;
+        let is_shared = |id: NodeId| draws > 1 && nodes[root].moves && !nodes[id].moves;
         for (id, operands) in needed {
             let result = match operands {
-                Some(operands) => operations::apply(
-                    nodes[id].op,
-                    &operands.iter().map(|x| &results[x][..]).collect::<Vec<_>>(),
-                ),
+                Some(operands) => {
+                    let operand = |&x: &NodeId| match &results[&x][..] {
+                        data if is_shared(x) && nodes[id].moves => {
+                            Cow::Owned(self.for_each_draw(data))
+                        }
+                        values => Cow::Borrowed(values),
+                    };
+                    let operands = Vec::from_iter(operands.iter().map(operand));
+                    operations::apply(
+                        nodes[id].op,
+                        &Vec::from_iter(operands.iter().map(Cow::as_ref)),
+                    )
+                }
                 None if id == root => self.input(id, elements),
+                None if is_shared(id) => Self::new(self.dataset, None).values(id, elements),
                 None => self.values(id, elements),
             };
             results.insert(id, result);

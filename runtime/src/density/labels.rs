@@ -1,6 +1,7 @@
 //! Labels: which there are, their order, and the names of elements.
 
 use std::collections::{BTreeSet, HashMap};
+use std::sync::OnceLock;
 
 use super::Dataset;
 use super::spec::{Axis, AxisId, Spec, VariableId};
@@ -13,7 +14,30 @@ pub struct Labels {
     /// By the first of the columns that share them.
     sets: HashMap<VariableId, Set>,
     /// From `#[label]`, by the first of the columns with those rows.
-    row_names: HashMap<VariableId, Vec<String>>,
+    row_names: HashMap<VariableId, RowNames>,
+}
+
+struct RowNames {
+    names: Vec<String>,
+    /// For each row, its place in `names`.
+    of_rows: Vec<usize>,
+    /// `None` for a name that several rows have.
+    rows: OnceLock<HashMap<String, Option<usize>>>,
+}
+
+impl RowNames {
+    fn find(&self, name: &str) -> Option<usize> {
+        let rows = self.rows.get_or_init(|| {
+            let mut rows = HashMap::with_capacity(self.names.len());
+            for (row, &at) in self.of_rows.iter().enumerate() {
+                rows.entry(self.names[at].clone())
+                    .and_modify(|only| *only = None)
+                    .or_insert(Some(row));
+            }
+            rows
+        });
+        *rows.get(name)?
+    }
 }
 
 #[derive(Default)]
@@ -64,7 +88,7 @@ pub fn assign(spec: &Spec, fields: &[Cells]) -> Result<(Labels, Vec<Vec<f64>>)> 
             let (names, of_rows) = distinct(&fields[id], column.element);
             labels
                 .row_names
-                .insert(column.rows, of_rows.into_iter().map(|at| names[at].clone()).collect());
+                .insert(column.rows, RowNames { names, of_rows, rows: OnceLock::new() });
         }
         let is_used =
             spec.axes.iter().any(|&axis| axis == Axis::Labels(id) || axis == Axis::Steps(id));
@@ -124,7 +148,7 @@ impl Dataset {
     /// The `#[label]` of an index along an axis, if it is a row that has one.
     pub fn row_name(&self, axis: AxisId, index: usize) -> Option<&str> {
         let Axis::Rows(column) = self.spec.axes[axis] else { return None };
-        Some(&self.labels.row_names.get(&column)?[index])
+        self.labels.row_names.get(&column).map(|rows| rows.names[rows.of_rows[index]].as_str())
     }
 
     /// The index with this name, or else of the only row with this `#[label]`.
@@ -135,10 +159,8 @@ impl Dataset {
             Axis::Steps(column) => self.labels.sets[&column].indices.get(name)?.checked_sub(1),
             Axis::Range { start, .. } => number?.checked_sub(start),
             Axis::Terms(terms) => terms.iter().position(|&term| term == name).or(number),
-            Axis::Rows(_) | Axis::Columns(_) => number.or_else(|| {
-                let mut rows = (0..length).filter(|&row| self.row_name(axis, row) == Some(name));
-                rows.next().filter(|_| rows.next().is_none())
-            }),
+            Axis::Rows(column) => number.or_else(|| self.labels.row_names.get(&column)?.find(name)),
+            Axis::Columns(_) => number,
         };
         index.filter(|&index| index < length)
     }

@@ -135,6 +135,7 @@ fn a_label_that_does_not_fit_is_named() {
     refused(TRIAL.replace("drug", "NA"), &["`arm`", "row 1", "missing", "#[categories"]);
     model! { struct Regions { #[categories("EU", "NA")] region: Vec<String> } region ~ Categorical(p = share); share ~ Dirichlet(1); }
     assert_eq!(read::<Regions>("region\nNA\nEU\n").unwrap().region, ["NA", "EU"]);
+    assert_eq!(read::<Regions>("region\nZu\u{308}rich\n").unwrap().region, ["Zürich"]);
     let latin1 = [b"patient,y,arm,dose,hyp\n".as_slice(), b"Zo\xeb,1,drug,low,1\n"].concat();
     assert_mentions(&read::<Trial>(latin1).unwrap_err(), &["`patient`", "UTF-8"]);
 }
