@@ -8,4 +8,9 @@ model! {
     s ~ Exponential(s);
 }
 
+model! {
+    struct Simultaneous { x: Vec<f64>, y: Vec<f64> }
+    [x, y] ~ MvNormal([y, 2 * x], sd = 1, corr = 0.5);
+}
+
 fn main() {}

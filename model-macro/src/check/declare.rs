@@ -156,7 +156,9 @@ impl<'s> Scope<'s> {
                     }
                     return;
                 }
-                for target in &statement.targets {
+                let readers = member_reading(statement, read)
+                    .map_or(&statement.targets[..], std::slice::from_ref);
+                for target in readers {
                     let child = &mut self.variables[self.ids[&spelling(&target.name)]];
                     if child.statements.iter().any(|&(own, _)| std::ptr::eq(own, statement)) {
                         child.reads.push(Read {
@@ -222,4 +224,19 @@ fn conflict(variable: &Variable, statement: &Statement, target: &Indexed) -> Opt
         (_, false) if overlaps || variable.field.is_some() => Some(Mistake::DefinedTwice { name }),
         _ => overlaps.then_some(Mistake::SecondDistribution { name }),
     }
+}
+
+/// The one member of a list left of `~` whose own mean holds this read. One mean may so read another
+/// member, as with an instrumental variable: without a cycle, the residuals' Jacobian is 1.
+fn member_reading<'s>(statement: &'s Statement, read: &Indexed) -> Option<&'s Indexed> {
+    let ExprKind::Call(call) = &statement.right.kind else { return None };
+    let ExprKind::List(means) = &call.argument("mean", 0)?.kind else { return None };
+    let holds = |mean: &Expr| {
+        let mut found = false;
+        mean.walk(&mut Vec::new(), &mut |part, _| {
+            found |= matches!(&part.kind, ExprKind::Read(own) if std::ptr::eq(own, read));
+        });
+        found
+    };
+    statement.targets.get(means.iter().position(holds)?).filter(|_| statement.is_joint)
 }

@@ -74,6 +74,17 @@ fn a_list_of_columns_may_have_gaps() -> lacuna::Result<()> {
 }
 
 #[test]
+fn one_mean_in_a_list_may_read_another_member() {
+    model! {
+        struct M { wage: Vec<f64>, years: Vec<f64> }
+        [wage, years] ~ MvNormal([b * years, 1], sd = [1, 2], corr = 0.6);
+        b ~ Flat;
+    }
+    let want = ln_normal(3.0, 1.0, 2.0) + ln_normal(2.0, 0.25 * 3.0 + 0.6, 0.8);
+    assert_close(log_density(&M { wage: vec![2.0], years: vec![3.0] }, |_| 0.25), want);
+}
+
+#[test]
 fn varying_effects_are_correlated_as_written() -> lacuna::Result<()> {
     model! {
         struct M { cafe: Vec<String>, day: Vec<u32> }
