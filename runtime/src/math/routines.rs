@@ -77,35 +77,39 @@ fn divide(row: &mut [f64], by: f64) {
     }
 }
 
-/// A matrix that is not positive definite gives NaN. Reciprocals keep the divisions from waiting
-/// for each other.
+/// A matrix that is not positive definite gives NaN. It goes by columns, whose elements need not
+/// wait for each other.
 #[inline(always)]
 fn cholesky(matrix: &[f64], size: usize, factor: &mut [f64]) {
-    for i in 0..size {
-        let (above, row) = factor.split_at_mut(i * size);
-        for j in 0..i {
-            row[j] = (matrix[i * size + j] - dot(&row[..j], &above[j * size..]))
-                * above[j * size + j].recip();
+    for j in 0..size {
+        let (own, below) = factor[j * size..].split_at_mut(size);
+        own[j] = (matrix[j * size + j] - dot(&own[..j], own)).sqrt();
+        let reciprocal = own[j].recip();
+        for (row, given) in
+            below.chunks_exact_mut(size).zip(matrix[(j + 1) * size..].chunks_exact(size))
+        {
+            row[j] = (given[j] - dot(&own[..j], row)) * reciprocal;
         }
-        row[i] = (matrix[i * size + i] - dot(&row[..i], row)).sqrt();
     }
 }
 
 /// The steps of [`cholesky`] in reverse, in place on the derivative with respect to the factor.
 #[inline(always)]
 fn cholesky_adjoint(factor: &[f64], size: usize, adjoint: &mut [f64]) {
-    for i in (0..size).rev() {
-        let ((above, row), own) = (adjoint.split_at_mut(i * size), &factor[i * size..]);
-        row[i + 1..size].fill(0.0);
-        row[i] *= 0.5 / own[i];
-        let share = row[i];
-        add_multiple(&mut row[..i], -2.0 * share, own);
-        for j in (0..i).rev() {
-            row[j] *= factor[j * size + j].recip();
-            let share = row[j];
-            add_multiple(&mut row[..j], -share, &factor[j * size..]);
-            add_multiple(&mut above[j * size..][..=j], -share, own);
+    for j in (0..size).rev() {
+        let ((own, below), (pivot, lower)) =
+            (adjoint[j * size..].split_at_mut(size), factor[j * size..].split_at(size));
+        let reciprocal = pivot[j].recip();
+        own[j + 1..].fill(0.0);
+        for (row, entries) in below.chunks_exact_mut(size).zip(lower.chunks_exact(size)) {
+            let share = row[j] * reciprocal;
+            row[j] = share;
+            add_multiple(&mut row[..j], -share, pivot);
+            add_multiple(&mut own[..=j], -share, entries);
         }
+        let share = own[j] * reciprocal;
+        own[j] = 0.5 * share;
+        add_multiple(&mut own[..j], -share, pivot);
     }
 }
 
