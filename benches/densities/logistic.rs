@@ -1,29 +1,12 @@
 //! A logistic regression on ten predictors, two of which each lack a fifth of their cells.
 
-use lacuna::prelude::*;
 use rand::RngExt;
 
 use crate::by_hand::{ByHand, Cell, Row};
+use crate::cases::LogisticMissing;
 use crate::support::{normals, rng, with_gaps};
 
-model! {
-    pub struct Logistic {
-        y: Vec<bool>,
-        x1: Vec<Option<f64>>, x2: Vec<Option<f64>>,
-        x3: Vec<f64>, x4: Vec<f64>, x5: Vec<f64>, x6: Vec<f64>,
-        x7: Vec<f64>, x8: Vec<f64>, x9: Vec<f64>, x10: Vec<f64>,
-    }
-
-    y ~ Bernoulli(p);
-    let logit(p) = a + b1 * x1 + b2 * x2 + b3 * x3 + b4 * x4 + b5 * x5
-        + b6 * x6 + b7 * x7 + b8 * x8 + b9 * x9 + b10 * x10;
-    x1 ~ Normal(a1 + g1 * x3, s1);
-    x2 ~ Normal(a2 + g2 * x4, s2);
-    (a, b1, b2, b3, b4, b5, b6, b7, b8, b9, b10, a1, g1, a2, g2) ~ Normal(0, 1);
-    (s1, s2) ~ Exponential(1);
-}
-
-pub fn simulate(rows: usize) -> Logistic {
+pub fn simulate(rows: usize) -> LogisticMissing {
     const SLOPES: [f64; 10] = [0.8, -0.6, 0.5, -0.4, 0.3, -0.2, 0.1, 0.0, 0.25, -0.15];
     let mut rng = rng();
     let mut x: [Vec<f64>; 10] = std::array::from_fn(|_| normals(rows, &mut rng));
@@ -35,7 +18,7 @@ pub fn simulate(rows: usize) -> Logistic {
     let y = (0..rows).map(|at| rng.random_bool(1.0 / (1.0 + (-log_odds(at)).exp()))).collect();
     let [x1, x2, x3, x4, x5, x6, x7, x8, x9, x10] = x;
     let [x1, x2] = [x1, x2].map(|column| with_gaps(column, 0.2, &mut rng));
-    Logistic { y, x1, x2, x3, x4, x5, x6, x7, x8, x9, x10 }
+    LogisticMissing { y, x1, x2, x3, x4, x5, x6, x7, x8, x9, x10 }
 }
 
 pub struct Case {
@@ -44,7 +27,7 @@ pub struct Case {
     complete: [f64; 8],
 }
 
-pub fn by_hand(data: &Logistic) -> ByHand<Case> {
+pub fn by_hand(data: &LogisticMissing) -> ByHand<Case> {
     let mut names = Vec::new();
     let (x1, x2) =
         (Cell::column("x1", &data.x1, &mut names), Cell::column("x2", &data.x2, &mut names));

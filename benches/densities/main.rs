@@ -3,6 +3,8 @@
 //! `cargo bench --bench densities -- logistic 5000` runs the rows that have all the words given.
 
 mod by_hand;
+#[path = "../../tests/suite/cases.rs"]
+mod cases;
 mod families;
 mod logistic;
 mod milk;

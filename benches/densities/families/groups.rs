@@ -3,8 +3,8 @@
 use lacuna::prelude::*;
 use rand::RngExt;
 
-use super::cases::{Chimpanzees, Counts, Radon};
 use super::*;
+use crate::cases::{Chimpanzees, Counts, Radon};
 
 /// Every group has a row; the rest are in no order.
 fn groups(rows: usize, count: usize) -> Vec<u32> {

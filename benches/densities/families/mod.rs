@@ -1,7 +1,5 @@
 //! One model of each family, with simulated data of any size and its hand-written twin.
 
-#[path = "../../../tests/suite/cases.rs"]
-mod cases;
 pub mod groups;
 pub mod outcomes;
 pub mod series;

@@ -2,8 +2,8 @@
 
 use lacuna::prelude::*;
 
-use super::cases::GaussMix;
 use super::*;
+use crate::cases::GaussMix;
 
 fn pairs<Y: Copy>(y: &[Y], x: &[f64]) -> Vec<(Y, f64)> {
     y.iter().copied().zip(x.iter().copied()).collect()

@@ -2,8 +2,8 @@
 
 use lacuna::prelude::*;
 
-use super::cases::{Ar5, Garch};
 use super::*;
+use crate::cases::{Ar5, Garch};
 
 pub fn lags(rows: usize) -> (impl Model, impl LogDensity) {
     let [y] = columns(rows);

@@ -2,8 +2,8 @@
 
 use lacuna::prelude::*;
 
-use super::cases::DesignMatrix;
 use super::*;
+use crate::cases::DesignMatrix;
 
 pub fn design_matrix(rows: usize) -> (impl Model, impl LogDensity) {
     let [y, x @ ..]: [_; 6] = columns(rows);

@@ -5,7 +5,7 @@ use quote::{format_ident, quote};
 
 use super::code::Code;
 use crate::graph::{Graph, Op, Stage, Term};
-use crate::schedule::{Loop, Output, Recursion, Schedule, Step};
+use crate::schedule::{self, Loop, Output, Recursion, Schedule, Step};
 
 pub fn function(schedule: &Schedule) -> TokenStream {
     let mut code = Code::default();
@@ -34,10 +34,7 @@ pub fn function(schedule: &Schedule) -> TokenStream {
     let (constants, parameters) = (schedule.constants.len(), schedule.parameters.len());
     let derivatives = schedule.parameters.iter().map(|&(_, derivative)| code.number(derivative));
     let (statements, log_density) = (&code.statements, code.number(schedule.log_density));
-    let has_scatter = schedule
-        .buffers
-        .iter()
-        .any(|buffer| buffer.moves() && matches!(buffer.op(), Op::Scatter(..)));
+    let has_scatter = schedule.buffers.iter().copied().any(schedule::is_sum);
     let clear = has_scatter.then(|| quote!(__plan.clear_sums(__buffers);));
     let functions = functions(schedule.log_density.graph);
     quote! {

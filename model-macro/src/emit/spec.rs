@@ -10,8 +10,8 @@ use super::{float, option};
 use crate::check::{Scope, Variable};
 use crate::graph::{Axes, Axis, Op, Reduction, Routine, Term, reachable};
 use crate::lower::{Model, Requirement};
-use crate::schedule::{Schedule, Step};
-use crate::syntax::{Shape, Source, spelling};
+use crate::schedule::{self, Schedule, Step};
+use crate::syntax::{Source, spelling};
 
 /// Numbers the nodes as they are first mentioned, operands first.
 #[derive(Default)]
@@ -177,7 +177,7 @@ pub fn value<'g>(
     let buffers = schedule.buffers.iter().map(|&buffer| {
         let (space, data) =
             (table.space(buffer.axes()), option((!buffer.moves()).then(|| table.id(buffer))));
-        let is_sum = buffer.moves() && matches!(buffer.op(), Op::Scatter(..));
+        let is_sum = schedule::is_sum(buffer);
         quote!(__rt::Buffer { space: #space, data: #data, is_sum: #is_sum })
     });
     let constants = table.ids(schedule.constants.iter().copied());
@@ -242,8 +242,7 @@ fn kind(variable: &Variable, scope: &Scope) -> TokenStream {
         variant("Element", field.element),
         option(field.marks.true_if.as_ref()),
     );
-    let (incomplete, is_matrix, names_rows) =
-        (variable.has_gaps(), field.shape == Shape::Matrix, field.marks.names_rows);
+    let (incomplete, names_rows) = (variable.has_gaps(), field.marks.names_rows);
     let rows = match variable.rows {
         Some(Axis::Rows(first)) => first,
         _ => unreachable!("Lacuna's bug: a column has no rows"),
@@ -252,7 +251,7 @@ fn kind(variable: &Variable, scope: &Scope) -> TokenStream {
     let categories = variable.labels.map_or(&[][..], |labels| scope.categories(labels));
     quote! {
         Column(__rt::Column {
-            headers: &[#(#headers),*], element: #element, incomplete: #incomplete, is_matrix: #is_matrix, true_if: #true_if,
+            headers: &[#(#headers),*], element: #element, incomplete: #incomplete, true_if: #true_if,
             rows: #rows, labels: #labels, categories: &[#(#categories),*], group: #group, names_rows: #names_rows,
         })
     }

@@ -1,8 +1,12 @@
 //! Moving values between sets of axes: indexing, broadcasting and summing.
 
-use super::{Axes, AxisId, Binary, Graph, Op, Reduction, Routine, Term};
+use super::{Axes, Axis, AxisId, Binary, Graph, Op, Reduction, Routine, Term};
 
 impl Graph {
+    pub fn is_rows(&self, axis: AxisId) -> bool {
+        matches!(self.axis(axis), Axis::Rows(_))
+    }
+
     /// Each element's index along one of the axes. On a range that starts at 1, so does this.
     pub fn position(&self, axes: Axes, axis: AxisId) -> Term<'_> {
         self.operation(Op::Position(axes, axis))

@@ -56,7 +56,7 @@ impl<'g> Lowering<'g, '_> {
                 .union(value.list_axis().into_iter().collect())
                 .iter()
                 .collect();
-            axes.sort_by_key(|&axis| !matches!(self.graph.axis(axis), Axis::Rows(_)));
+            axes.sort_by_key(|&axis| !self.graph.is_rows(axis));
             return Some((value, axes));
         }
         let mut value = None;

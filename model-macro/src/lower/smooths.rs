@@ -2,7 +2,7 @@
 
 use super::vectors::{element, offset_along, total};
 use super::{Lowering, Requirement, Value};
-use crate::graph::{Axis, AxisId, Domain, Leaf, Op, Reduction, Stage, Term, reachable};
+use crate::graph::{AxisId, Domain, Leaf, Op, Reduction, Stage, Term, reachable};
 use crate::mistake::Mistake;
 use crate::syntax::{Call, Expr, ExprKind};
 
@@ -114,8 +114,8 @@ impl<'g> Lowering<'g, '_> {
             Value::Term(term) => vec![term],
         };
         let all = total(coordinates.iter().copied()).axes();
-        let is_rows = |&axis: &AxisId| matches!(self.graph.axis(axis), Axis::Rows(_));
-        let Some(axis) = all.iter().find(is_rows).or(all.iter().next()) else {
+        let Some(axis) = all.iter().find(|&axis| self.graph.is_rows(axis)).or(all.iter().next())
+        else {
             return self.report(
                 Mistake::Expected {
                     what: "a column of positions or a `Matrix` of distances",

@@ -52,10 +52,7 @@ pub fn element<'g>(vector: Term<'g>, axis: AxisId, offset: Term<'g>) -> Term<'g>
 
 /// Each element's offset from the start of its axis.
 pub fn offset_along<'g>(like: Term<'g>, axis: AxisId) -> Term<'g> {
-    match like.graph.axis(axis).start() {
-        0 => like.graph.along(axis),
-        start => like.graph.along(axis) - start as f64,
-    }
+    like.graph.offsets(Axes::one(axis))
 }
 
 impl<'g> Lowering<'g, '_> {

@@ -2,7 +2,7 @@
 
 use super::products::{Scaled, Tier, regroup};
 use super::{Simplifier, logarithms, recursions};
-use crate::graph::{Axis, Binary, Leaf, Op, Term, Unary};
+use crate::graph::{Binary, Leaf, Op, Term, Unary};
 
 pub fn step<'g>(simplifier: &Simplifier<'g>, term: Term<'g>) -> Option<Term<'g>> {
     match term.op() {
@@ -50,7 +50,7 @@ fn into_branches(op: Unary, x: Term) -> Option<Term> {
 /// Moves a function from the rows to the labels that they repeat.
 fn into_source(op: Unary, x: Term) -> Option<Term> {
     let Op::Gather(source, offsets) = x.op() else { return None };
-    let is_rows = |axis| matches!(x.graph.axis(axis), Axis::Rows(_));
+    let is_rows = |axis| x.graph.is_rows(axis);
     let shrinks = x.axes().iter().any(is_rows)
         && source.axes().iter().count() == 1
         && !source.axes().iter().any(is_rows);

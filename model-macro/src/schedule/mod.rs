@@ -7,7 +7,7 @@ mod loops;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::graph::{Axes, Axis, Leaf, Op, Term, reachable};
+use crate::graph::{Axes, Leaf, Op, Term, reachable};
 use crate::lower::Unknown;
 pub use loops::{Loop, Output, Recursion};
 
@@ -111,6 +111,11 @@ pub fn schedule<'g>(log_density: Term<'g>, gradient: &[(Unknown<'g>, Term<'g>)])
     }
 }
 
+/// Whether each gradient adds into this buffer, which must so be cleared first.
+pub fn is_sum(buffer: Term) -> bool {
+    buffer.moves() && matches!(buffer.op(), Op::Scatter(..))
+}
+
 fn fills_itself(buffer: Term) -> bool {
     matches!(buffer.op(), Op::Scatter(..) | Op::Routine(..) | Op::Scan(..))
 }
@@ -190,7 +195,7 @@ impl<'g> Planner<'g> {
             let fills_buffer = outputs
                 .iter()
                 .any(|output| matches!(output, Output::Store(_) | Output::Scatter { .. }));
-            let is_rows = |axis| matches!(outputs[0].value().graph.axis(axis), Axis::Rows(_));
+            let is_rows = |axis| outputs[0].value().graph.is_rows(axis);
             (is_last, fills_buffer, !axes.iter().any(is_rows))
         })?;
         self.waiting.retain(|output| !(output.axes() == axes && can_run(output)));

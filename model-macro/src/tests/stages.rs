@@ -1,7 +1,7 @@
 //! What the optimiser leaves in the loop over rows, for a few small models.
 
 use super::lowered;
-use crate::graph::{Axis, Op, Unary};
+use crate::graph::{Op, Unary};
 use crate::schedule::Step;
 
 /// The staged columns, then the costly functions that the loop still calls.
@@ -9,7 +9,7 @@ fn row_work(fields: &str, statements: &str) -> (Vec<String>, Vec<Unary>) {
     let text =
         format!("struct M {{ {fields} }} (a, b) ~ Normal(0, 1); s ~ HalfNormal(1); {statements}");
     let work = lowered(&text, |graph, _, model| {
-        let on_rows = |axis| matches!(graph.axis(axis), Axis::Rows(_));
+        let on_rows = |axis| graph.is_rows(axis);
         let (mut columns, mut costly) = (Vec::new(), Vec::new());
         for step in crate::compile(model).1.steps {
             let Step::Loop(pass) = step else { continue };

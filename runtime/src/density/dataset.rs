@@ -70,6 +70,11 @@ impl Dataset {
         self.spec.spaces[space].iter().map(|&axis| self.lengths[axis]).product()
     }
 
+    /// At least 1, the size of a scalar.
+    pub fn largest_size(&self) -> usize {
+        (0..self.spec.spaces.len()).map(|space| self.size(space)).fold(1, usize::max)
+    }
+
     /// How the vectors along an axis lie among the elements of a space.
     pub fn shape(&self, space: SpaceId, axis: AxisId) -> Shape {
         let faster = self.spec.spaces[space].iter().filter(|&&other| other > axis);
@@ -162,9 +167,7 @@ impl Dataset {
             {
                 return Err(self.no_such_label(axis, text));
             }
-            if self.spec.is_scalar(node.space)
-                || matches!(node.op, Op::Scatter(_) | Op::Routine(..) | Op::Scan(_))
-            {
+            if self.spec.is_scalar(node.space) || node.op.is_whole() {
                 let values = Evaluator::new(self, None).whole(id);
                 self.kept.insert(id, values);
             }

@@ -69,7 +69,7 @@ impl<'a> Evaluator<'a> {
         if spec.is_scalar(space) {
             return self.whole(id).repeat(elements.len());
         }
-        if matches!(op, Op::Scatter(_) | Op::Routine(..) | Op::Scan(_)) {
+        if op.is_whole() {
             let whole = self.whole(id);
             return self.pick(&whole, elements);
         }

@@ -238,8 +238,7 @@ impl Numbering {
         });
 
         let total: usize = unknowns.iter().map(|(_, elements)| elements.len()).sum();
-        let largest = (0..spec.spaces.len()).map(|space| dataset.size(space)).max().unwrap_or(0);
-        let most_globals = (2 * largest.isqrt()).clamp(GLOBALS.start, GLOBALS.end);
+        let most_globals = (2 * dataset.largest_size().isqrt()).clamp(GLOBALS.start, GLOBALS.end);
         let mut numbering = Self {
             coordinates: Coordinates::new(spec),
             first_cells: vec![0; spec.variables.len()],

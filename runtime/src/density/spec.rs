@@ -64,7 +64,6 @@ pub struct Column {
     pub headers: &'static [&'static str],
     pub element: Element,
     pub incomplete: bool,
-    pub is_matrix: bool,
     pub true_if: Option<&'static str>,
     /// The first column with the same rows, and the first with the same labels.
     pub rows: VariableId,
@@ -235,6 +234,11 @@ impl Variable {
 }
 
 impl Op {
+    /// Whether no element can be had without computing them all.
+    pub fn is_whole(self) -> bool {
+        matches!(self, Self::Scatter(_) | Self::Routine(..) | Self::Scan(_))
+    }
+
     /// The operands that it combines element by element, if that is what it does.
     pub fn elementwise(self) -> Option<Vec<NodeId>> {
         match self {

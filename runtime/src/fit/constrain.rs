@@ -9,7 +9,7 @@ const MAX_NUMBERS: usize = 1 << 20;
 /// In place.
 pub fn constrain(dataset: &Dataset, coordinates: &Coordinates, positions: &mut [f64]) {
     let (spec, dimension) = (dataset.spec, coordinates.len());
-    let largest = (0..spec.spaces.len()).map(|space| dataset.size(space)).fold(1, usize::max);
+    let largest = dataset.largest_size();
     for batch in positions.chunks_mut((MAX_NUMBERS / largest).clamp(1, DRAWS) * dimension) {
         let free: Vec<&[f64]> = batch.chunks_exact(dimension).collect();
         let mut evaluator =
