@@ -79,15 +79,17 @@ impl<'a, 'g> Pass<'a, 'g> {
             let pairs = readers.iter().flat_map(|&(adjoint, offsets)| [each(adjoint), offsets]);
             source.with(Op::Scatter(source.axes(), pairs.collect()))
         };
+        let (zero, value) =
+            (source.number(0.0), self.simplifier.simplify(scatter(&Adjoint::applied)));
         // An element that nothing reads may be undefined, unless it is a coordinate.
-        let is_read = || {
-            source.number(0.0).less(scatter(&|adjoint| {
-                if adjoint.guard.moves() { source.number(1.0) } else { adjoint.guard }
-            }))
+        let guard = match source.op() {
+            Op::Leaf(..) => source.number(1.0),
+            _ if readers.iter().any(|(adjoint, _)| adjoint.guard.moves()) => {
+                value.equal(zero).not()
+            }
+            _ => zero.less(scatter(&|adjoint| adjoint.guard)),
         };
-        let guard =
-            if matches!(source.op(), Op::Leaf(..)) { source.number(1.0) } else { is_read() };
-        self.add(source, Adjoint { guard, value: scatter(&Adjoint::applied) }, source.axes());
+        self.add(source, Adjoint { guard, value }, source.axes());
     }
 
     /// The chain rule for one node.
@@ -163,7 +165,7 @@ fn through_routine<'g>(
     let outer =
         |x, y| result.with(Op::Routine(Routine::Outer, axis, operands[0].axes(), vec![x, y]));
     match routine {
-        Routine::Largest => Vec::new(),
+        Routine::Largest | Routine::LargestAt => Vec::new(),
         Routine::RunningSum => vec![Term::routine(Routine::RunningSumBackwards, axis, &[adjoint])],
         Routine::Cholesky => {
             vec![Term::routine(Routine::CholeskyAdjoint, axis, &[result, adjoint])]
@@ -190,6 +192,7 @@ fn shares<'g>(term: Term<'g>, adjoint: Adjoint<'g>) -> Vec<(Term<'g>, Adjoint<'g
         Op::Unary(Unary::Sqrt, x) if !x.bounds().positive => {
             vec![(x, only(times(slope(Unary::Sqrt, x, term)), x.number(0.0).less(x)))]
         }
+        Op::Unary(Unary::Weight, x) => vec![(x, only(times(term), x.number(0.0).less(term)))],
         Op::Unary(op, x) => vec![(x, times(slope(op, x, term)))],
         Op::Binary(Binary::Add, x, y) => vec![(x, adjoint), (y, adjoint)],
         Op::Binary(Binary::Sub, x, y) => vec![(x, adjoint), (y, times(term.number(-1.0)))],
@@ -217,7 +220,7 @@ fn slope<'g>(op: Unary, x: Term<'g>, y: Term<'g>) -> Term<'g> {
         Unary::Neg => x.number(-1.0),
         Unary::Abs => x.less(x.number(0.0)).select(x.number(-1.0), x.number(1.0)),
         Unary::Sqrt => 0.5 / y,
-        Unary::Exp => y,
+        Unary::Exp | Unary::Weight => y,
         Unary::ExpM1 => x.exp(),
         Unary::Ln => x.recip(),
         Unary::Ln1p => (1.0 + x).recip(),

@@ -5,6 +5,9 @@ use std::f64::consts::TAU;
 
 use crate::graph::{Binary, Op, Reduction, Rewrite, Term, Unary};
 
+/// A log weight this far below 0 leaves room to multiply without the slow subnormal numbers.
+const NEGLIGIBLE: f64 = -500.0;
+
 #[derive(Default)]
 pub struct Expander<'g>(Rewrite<'g>);
 
@@ -51,6 +54,7 @@ fn unary(op: Unary, x: Term) -> Option<Term> {
     Some(match op {
         Unary::Square => x * x,
         Unary::Recip => 1.0 / x,
+        Unary::Weight => x.number(NEGLIGIBLE).less(x).then(x.exp()),
         Unary::LnOneMinus => (-x).ln_1p(),
         Unary::InvLogit => below_zero.select(odds(), one) / (1.0 + odds()),
         Unary::LnInvLogit => below_zero.select(x, zero) - odds().ln_1p(),

@@ -17,7 +17,7 @@ mod tests;
 use proc_macro2::TokenStream;
 
 use graph::{Graph, Term};
-use lower::{Model, Unknown};
+use lower::{Model, Recipe};
 use mistake::Mistakes;
 use schedule::Schedule;
 
@@ -43,7 +43,7 @@ fn generate(input: TokenStream) -> TokenStream {
 }
 
 /// The model in the runtime's own operations, and the steps that give its density and gradient.
-fn compile(model: Model) -> (Model, Schedule) {
+fn compile(mut model: Model) -> (Model, Schedule) {
     let (simplifier, expander) = (optimise::Simplifier::default(), expand::Expander::default());
     let expand = |term| expander.expand(term);
 
@@ -52,27 +52,24 @@ fn compile(model: Model) -> (Model, Schedule) {
     let gradient = differentiate::differentiate(&simplifier, log_density, &coordinates);
     let gradient: Vec<_> =
         model.unknowns.iter().copied().zip(gradient.into_iter().map(expand)).collect();
-    let schedule = schedule::schedule(expand(log_density), &gradient);
-
     let stable = |term| expand(simplifier.simplify(term));
-    let model = Model {
-        variables: model.variables.into_iter().map(|(value, axes)| (expand(value), axes)).collect(),
-        unknowns: model
-            .unknowns
-            .into_iter()
-            .map(|unknown| Unknown {
-                value: stable(unknown.value),
-                mask: expand(unknown.mask),
-                free_if_observed: unknown.free_if_observed.map(expand),
-                ..unknown
-            })
-            .collect(),
-        requirements: model
-            .requirements
-            .into_iter()
-            .map(|requirement| requirement.map(stable))
-            .collect(),
-        terms: Vec::new(),
-    };
+    for level in &mut model.levels {
+        level.log_weights = level.log_weights.map(|logs| stable(logs).spread(logs.axes()));
+    }
+    let log_weights = Vec::from_iter(model.levels.iter().filter_map(|level| level.log_weights));
+    let schedule = schedule::schedule(expand(log_density), &gradient, &log_weights);
+
+    for variable in &mut model.variables {
+        (variable.value, variable.gaps) = (expand(variable.value), expand(variable.gaps));
+    }
+    for unknown in &mut model.unknowns {
+        (unknown.value, unknown.mask) = (stable(unknown.value), expand(unknown.mask));
+        unknown.free_if_observed = unknown.free_if_observed.map(expand);
+    }
+    let ends = model.discrete.iter_mut().flat_map(|discrete| &mut discrete.ends);
+    let others = ends.chain(model.recipes.iter_mut().flat_map(Recipe::terms));
+    others.for_each(|term| *term = stable(*term));
+    model.requirements = model.requirements.into_iter().map(|each| each.map(stable)).collect();
+    model.terms.clear();
     (model, schedule)
 }

@@ -125,3 +125,7 @@ pub(crate) fn listed(items: impl ExactSizeIterator<Item = String>, most: usize) 
     let shown = items.take(most).collect::<Vec<_>>().join(", ");
     if more == 0 { shown } else { format!("{shown} and {more} more") }
 }
+
+pub(crate) fn p_value(p: f64) -> String {
+    if p < 0.001 { "p < 0.001".into() } else { format!("p = {p:.3}") }
+}

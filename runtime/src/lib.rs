@@ -48,13 +48,16 @@ mod analysis;
 
 mod export;
 
-pub use analysis::{Summary, SummaryRow};
+pub use analysis::{Imputations, Omission, Pooled, Summary, SummaryRow, pool};
 #[doc(inline)]
 pub use data::Matrix;
-pub use density::{LogDensity, ModelDensity};
+pub use density::{
+    LogDensity, MissingCells, MissingPattern, Missingness, MissingnessPredictor, ModelDensity,
+};
 pub use error::{Error, Result};
 pub use fit::{
-    Array, ArrayDraws, Axes, Diagnostics, Draws, Fit, Handle, Key, Model, Posterior, Scalar,
+    Array, ArrayDraws, Axes, CompleteCases, Diagnostics, Draws, Fit, Handle, Key, Model, Posterior,
+    Scalar,
 };
 pub use math::InstructionSet;
 pub use random::Distribution;
@@ -104,6 +107,7 @@ pub mod prelude {
     pub use crate::{
         ArrayDraws, Diagnostics, Draws, Fit, Handle, Model, Posterior, Summary, model,
     };
+    pub use crate::{CompleteCases, Imputations, Missingness, Pooled, pool};
     pub use crate::{DualNum, InstructionSet, LogDensity, Matrix, Metric, Nuts};
 }
 

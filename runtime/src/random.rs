@@ -87,7 +87,8 @@ impl Distribution {
         }
     }
 
-    fn draw(&self, rng: &mut ChaCha8Rng, draws: &mut Vec<f64>) -> Option<()> {
+    /// Adds one draw to the list, unless an argument is outside its range.
+    pub(crate) fn draw(&self, rng: &mut ChaCha8Rng, draws: &mut Vec<f64>) -> Option<()> {
         let positive = |x: f64| (x > 0.0).then_some(x);
         let draw = match *self {
             Self::Normal(mean, sd) => mean + positive(sd)? * normal(rng),
@@ -146,8 +147,19 @@ fn normal(rng: &mut ChaCha8Rng) -> f64 {
     rng.sample(known::StandardNormal)
 }
 
-fn unit(rng: &mut ChaCha8Rng) -> f64 {
+pub fn unit(rng: &mut ChaCha8Rng) -> f64 {
     rng.sample(Open01)
+}
+
+/// An index, with chances in proportion to the exponentials of these, which are overwritten. NaN has none.
+pub fn pick(log_weights: &mut [f64], rng: &mut ChaCha8Rng) -> usize {
+    let (largest, mut total) = (log_weights.iter().copied().fold(f64::NEG_INFINITY, f64::max), 0.0);
+    for weight in log_weights.iter_mut() {
+        total += (*weight - largest).exp().max(0.0);
+        *weight = total;
+    }
+    let chosen = total * unit(rng);
+    log_weights.partition_point(|&so_far| so_far < chosen)
 }
 
 fn logistic(rng: &mut ChaCha8Rng) -> f64 {
@@ -163,7 +175,12 @@ fn binomial(trials: u32, p: f64, rng: &mut ChaCha8Rng) -> Option<f64> {
 }
 
 fn poisson(mean: f64, rng: &mut ChaCha8Rng) -> Option<f64> {
-    if mean == 0.0 { Some(0.0) } else { from(known::Poisson::new(mean), rng) }
+    // Beyond its limit, the noise is under a billionth of the mean.
+    if mean == 0.0 || mean > known::Poisson::<f64>::MAX_LAMBDA {
+        Some(mean)
+    } else {
+        from(known::Poisson::new(mean), rng)
+    }
 }
 
 /// In logarithms, since a gamma of a small shape underflows: Gamma(a) is Gamma(a + 1) U^(1 / a).

@@ -1,20 +1,18 @@
 use lacuna::prelude::*;
 
 model! {
-    struct Fields { #[grid(patient, visit)] y: Vec<f64>, patient: Vec<String>, visit: Vec<u32>, k: Vec<Option<bool>> }
-    y ~ Normal(k, 1);
+    struct Fields { #[grid(patient, visit)] y: Vec<f64>, patient: Vec<String>, visit: Vec<u32> }
+    y ~ Normal(0, 1);
 }
 
 model! {
     struct Statements { x: Vec<Option<f64>>, seen: Vec<bool> }
-    is_missing(x) ~ Bernoulli(0.5);
     if !is_missing(x) { seen ~ Bernoulli(0.5); } else { seen ~ Bernoulli(0.1); }
 }
 
 model! {
-    struct Functions { y: Vec<f64>, x: Vec<f64>, drug: Vec<bool> }
+    struct Functions { y: Vec<f64>, drug: Vec<bool> }
     y ~ Normal(lag(y, first = 0), 1);
-    let gap = is_missing(x);
     let effect = mean(y, where = drug);
     let total = sum(y, where = drug);
 }
@@ -27,11 +25,9 @@ model! {
 }
 
 model! {
-    struct Discrete { y: Vec<f64> }
-    y ~ Normal(state[row] + count + pick, 1);
-    state[row] ~ Bernoulli(0.5);
-    count ~ Poisson(3);
-    pick ~ Categorical([0.5, 0.5]);
+    struct Lump { y: Vec<f64>, spent: Vec<Option<f64>> }
+    y ~ Normal(spent, 1);
+    spent ~ Hurdle(0.5, LogNormal(0, 1));
 }
 
 fn main() {}

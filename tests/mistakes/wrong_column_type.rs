@@ -5,7 +5,6 @@ model! {
     y ~ Poisson(1);
     flag ~ Normal(0, 1);
     count ~ Exponential(1);
-    k ~ Bernoulli(0.5);
 }
 
 fn main() {}

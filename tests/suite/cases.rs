@@ -221,3 +221,25 @@ model! {
     (b_a, b_m) ~ Normal(0, 0.5);
     sigma ~ Exponential(1);
 }
+
+model! {
+    pub struct CatsBinary { notes: Vec<u32>, cat: Vec<Option<bool>> }
+
+    notes ~ Poisson(exp(a + b * cat));
+    cat ~ Bernoulli(k);
+    a ~ Normal(0, 2);
+    b ~ Normal(0, 1);
+    k ~ Beta(2, 2);
+}
+
+model! {
+    pub struct DropoutMnar { y: Vec<f64>, x: Vec<Option<f64>> }
+
+    y ~ Normal(a + b * x, sigma);
+    x ~ Normal(mu_x, sd_x);
+    is_missing(x) ~ Bernoulli(inv_logit(c0 + c1 * x));
+    (a, b) ~ Normal(0, 2);
+    (c0, c1) ~ Normal(0, 1.5);
+    mu_x ~ Normal(0, 1);
+    (sigma, sd_x) ~ Exponential(1);
+}

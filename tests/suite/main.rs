@@ -11,6 +11,7 @@ mod language;
 #[path = "../../examples/milk.rs"]
 #[expect(dead_code, reason = "only the example's model is wanted")]
 mod milk;
+mod missing;
 mod reading;
 mod references;
 mod sampled;

@@ -22,9 +22,11 @@ fn assert_agrees<M: Model>(case: &str) {
         let draws = fit.posterior().draws(name).expect(name);
         let outside = map(&draws, |x| f64::from(x < q05 || x > q95));
         let ess = draws.ess_bulk().min(draws.ess_tail());
+        // Quantiles of a cell that is 0 or 1 do not cut off a tenth, and its mean says all there is.
+        let is_flag = draws.probability(true).is_some();
         let errors = [
             (draws.mean() - mean) / draws.mcse_mean().hypot(mcse),
-            (outside.mean() - 0.1) / outside.mcse_mean(),
+            if is_flag { 0.0 } else { (outside.mean() - 0.1) / outside.mcse_mean() },
         ];
         assert!(ess > MIN_ESS, "{name} has an ESS of {ess}");
         assert!(errors.iter().all(|error| error.abs() < STANDARD_ERRORS), "{name}: {errors:?}");
@@ -67,5 +69,7 @@ cases! {
     design_matrix: DesignMatrix,
     kilpisjarvi: Kilpisjarvi,
     milk_mvn: MilkMvn,
-    divorce_error: DivorceError
+    divorce_error: DivorceError,
+    cats_binary: CatsBinary,
+    dropout_mnar: DropoutMnar
 }

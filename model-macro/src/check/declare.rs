@@ -5,7 +5,9 @@ use proc_macro2::Ident;
 use super::{Read, Scope, Variable, timing};
 use crate::graph::VariableId;
 use crate::mistake::{Mistake, Mistakes, nearest};
-use crate::syntax::{Element, Expr, ExprKind, Field, Indexed, Shape, Source, Statement, spelling};
+use crate::syntax::{
+    Element, Expr, ExprKind, Field, Indexed, Shape, Source, Statement, indicated, spelling,
+};
 
 impl<'s> Scope<'s> {
     fn add(&mut self, ident: &'s Ident, field: Option<&'s Field>) -> VariableId {
@@ -22,6 +24,7 @@ impl<'s> Scope<'s> {
             varies_by_row: false,
             labels: None,
             group: None,
+            indicates: None,
             is_broken: field.is_some_and(|field| !field.has_known_type),
         });
         self.variables.len() - 1
@@ -33,6 +36,9 @@ impl<'s> Scope<'s> {
         }
         for id in 0..self.variables.len() {
             self.variables[id].is_broken |= mistakes.keep(self.find_group(id)).is_none();
+        }
+        for indicator in &source.indicators {
+            mistakes.keep(self.declare_indicator(indicator));
         }
         for statement in &source.statements {
             for target in &statement.targets {
@@ -61,7 +67,7 @@ impl<'s> Scope<'s> {
             return Err(Mistake::DefinedTwice { name: spelling(&field.name) }.at(&field.name));
         }
         let id = self.add(&field.name, Some(field));
-        if field.shape == Shape::Column && field.element != Element::Real {
+        if field.shape != Shape::Constant && field.element != Element::Real {
             let shared = field
                 .marks
                 .levels
@@ -84,6 +90,25 @@ impl<'s> Scope<'s> {
         Ok(())
     }
 
+    fn declare_indicator(&mut self, indicator: &'s Field) -> syn::Result<()> {
+        let name = indicated(&indicator.name).unwrap_or_default();
+        let (column, id) =
+            (self.ids.get(&name).copied(), self.add(&indicator.name, Some(indicator)));
+        let (is_broken, has_gaps, group) = column.map_or((false, false, None), |column| {
+            let column = &self.variables[column];
+            (column.is_broken, column.has_gaps(), column.group)
+        });
+        let variable = &mut self.variables[id];
+        (variable.indicates, variable.group, variable.is_used) = (column, group, true);
+        variable.is_broken = is_broken || !has_gaps;
+        if is_broken || has_gaps {
+            return Ok(());
+        }
+        let incomplete = self.variables.iter().filter(|variable| variable.has_gaps());
+        let nearest = nearest(&name, incomplete.map(|v| v.name.as_str())).map(str::to_owned);
+        Err(Mistake::NeverMissing { name, nearest }.at(&indicator.name))
+    }
+
     fn find_group(&mut self, id: VariableId) -> syn::Result<()> {
         let Some(name) = self.variables[id].field.and_then(|field| field.marks.per.as_ref()) else {
             return Ok(());
@@ -94,7 +119,9 @@ impl<'s> Scope<'s> {
         }
         let names_groups = |&group: &VariableId| {
             let column = &self.variables[group];
-            column.labels.is_some() && column.field.is_some_and(|field| field.marks.per.is_none())
+            column.labels.is_some()
+                && !column.has_gaps()
+                && column.field.is_some_and(|field| field.marks.per.is_none())
         };
         let group = self
             .id(name)
@@ -192,7 +219,8 @@ impl<'s> Scope<'s> {
                 continue;
             }
             let name = variable.name.clone();
-            let unused = knows_uses && !variable.is_used && !slips.contains(&name);
+            let is_indicated = self.variables.iter().any(|other| other.indicates == Some(id));
+            let unused = knows_uses && !variable.is_used && !is_indicated && !slips.contains(&name);
             let loose_ends = self.variables.iter().filter(|v| v.is_parameter() && !v.is_used);
             match nearest(&name, loose_ends.map(|v| v.name.as_str())).map(|slip| self.ids[slip]) {
                 Some(slip) if unused => {
@@ -204,8 +232,10 @@ impl<'s> Scope<'s> {
                     slip.is_broken = true;
                 }
                 _ if unused => mistakes.push(Mistake::UnusedField { name }.at(variable.ident)),
-                _ if variable.has_gaps() => {
-                    mistakes.push(Mistake::GapsWithoutDistribution { name }.at(variable.ident))
+                _ if variable.has_gaps() && (variable.is_used || !is_indicated) => {
+                    let element = variable.field.map_or(Element::Real, |field| field.element);
+                    mistakes
+                        .push(Mistake::GapsWithoutDistribution { name, element }.at(variable.ident))
                 }
                 _ => {}
             }

@@ -1,6 +1,7 @@
 //! Resolves names, and finds what each variable is, what it depends on and what it runs over.
 
 mod declare;
+mod kin;
 mod order;
 mod rows;
 mod shapes;
@@ -11,7 +12,7 @@ use std::collections::HashMap;
 
 use crate::graph::{Axis, VariableId};
 use crate::mistake::{Mistake, Mistakes};
-use crate::syntax::{Field, Indexed, Shape, Source, Statement, spelling};
+use crate::syntax::{Field, Indexed, Shape, Source, Statement, indicated, spelling};
 pub use timing::Timing;
 
 pub struct Variable<'s> {
@@ -32,6 +33,8 @@ pub struct Variable<'s> {
     pub labels: Option<VariableId>,
     /// For a `#[per]` column, the column of its groups.
     pub group: Option<VariableId>,
+    /// For `is_missing(x)`, the column x.
+    pub indicates: Option<VariableId>,
     /// A mistake in it has been reported.
     pub is_broken: bool,
 }
@@ -45,7 +48,7 @@ pub struct Read<'s> {
 
 #[derive(Default)]
 pub struct Scope<'s> {
-    /// Fields first, then the other variables as their statements were written.
+    /// Fields, then each `is_missing`, then the others as their statements were written.
     pub variables: Vec<Variable<'s>>,
     /// Every variable, after those that it reads without a lag.
     pub order: Vec<VariableId>,
@@ -91,6 +94,11 @@ impl Variable<'_> {
         self.is_let() && self.statements[0].1.indices.is_empty()
     }
 
+    /// Its place in the user's struct, which `is_missing(x)` lacks.
+    pub fn own_field(&self) -> Option<&Field> {
+        self.field.filter(|field| indicated(&field.name).is_none())
+    }
+
     pub fn has_rows(&self) -> bool {
         self.field.is_some_and(|field| field.shape != Shape::Constant)
     }
@@ -130,6 +138,7 @@ impl Scope<'_> {
             Axis::Terms(terms) => format!("the terms [{}]", terms.join(", ")),
             Axis::Twin(axis) => format!("{}, a second time", self.describe(axis)),
             Axis::States(..) => "the variables of a recursion".into(),
+            Axis::Contexts(_) | Axis::Cases(_) => "the values of discrete unknowns".into(),
         }
     }
 }

@@ -49,7 +49,12 @@ pub fn assign(scope: &mut Scope, source: &Source, mistakes: &mut Mistakes) {
 
     let mut sets = Sets((0..scope.variables.len()).collect());
     for (id, variable) in scope.variables.iter().enumerate() {
-        let met = variable.reads.iter().map(|read| read.parent).chain(variable.group);
+        let met = variable
+            .reads
+            .iter()
+            .map(|read| read.parent)
+            .chain(variable.group)
+            .chain(variable.indicates);
         met.filter(|&other| has_rows[other]).for_each(|other| sets.join(id, other));
     }
     for statement in source.statements.iter().filter(|statement| statement.is_joint) {

@@ -8,7 +8,7 @@ use syn::{Attribute, Path, Token, Visibility};
 
 use crate::check::{Scope, Variable};
 use crate::graph::Axis;
-use crate::syntax::{ExprKind, Field, Source, spelling};
+use crate::syntax::{ExprKind, Field, Source, indicated, spelling};
 
 /// `axes` has what each variable runs over, where that is known.
 pub fn items(
@@ -18,8 +18,7 @@ pub fn items(
     axes: &[Option<Vec<Axis>>],
 ) -> TokenStream {
     let Source { visibility, name, .. } = source;
-    let fields: Vec<&Field> =
-        scope.variables.iter().filter_map(|variable| variable.field).collect();
+    let fields: Vec<&Field> = scope.variables.iter().filter_map(Variable::own_field).collect();
     let attributes = source.attributes.iter().map(without_our_derives);
     let formulas = formulas(source, scope, axes);
     let declarations = fields.iter().map(|field| declaration(field, visibility));
@@ -82,8 +81,11 @@ fn formulas(source: &Source, scope: &Scope, axes: &[Option<Vec<Axis>>]) -> Vec<S
         format!(" {statement}{}", if statement.loops.is_empty() { ";" } else { "" })
     }));
     lines.extend([" ```", "", " # Unknowns", ""].map(String::from));
-    for (variable, axes) in
-        scope.variables.iter().zip(axes).filter(|(v, _)| v.is_parameter() || v.has_gaps())
+    for (variable, axes) in scope
+        .variables
+        .iter()
+        .zip(axes)
+        .filter(|(v, _)| v.is_parameter() || (v.has_gaps() && v.is_distributed()))
     {
         let over: Vec<String> = axes
             .iter()
@@ -110,7 +112,8 @@ fn handles(source: &Source, scope: &Scope, axes: &[Option<Vec<Axis>>]) -> TokenS
     let Source { visibility, name: model, .. } = source;
     let handle = |name: &Ident, axes: TokenStream, id: usize| quote!(#visibility const #name: ::lacuna::Handle<#model, #axes> = __rt::handle(#id););
     let mut handles = TokenStream::new();
-    for (id, variable) in scope.variables.iter().enumerate() {
+    let is_named = |(_, variable): &(usize, &Variable)| indicated(variable.ident).is_none();
+    for (id, variable) in scope.variables.iter().enumerate().filter(is_named) {
         let array = |inner, _| quote!(::lacuna::Array<#inner>);
         let axes = axes[id].as_ref().map_or(quote!(__rt::UnknownAxes), |axes| {
             axes.iter().fold(quote!(::lacuna::Scalar), array)

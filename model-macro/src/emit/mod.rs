@@ -7,6 +7,7 @@ mod code;
 mod interface;
 mod kernel;
 mod spec;
+mod table;
 
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
@@ -33,7 +34,7 @@ pub fn model<'g>(
     let axes = model
         .variables
         .iter()
-        .map(|(_, axes)| Some(axes.iter().map(|&axis| graph.axis(axis)).collect()));
+        .map(|variable| Some(variable.axes.iter().map(|&axis| graph.axis(axis)).collect()));
     interface::items(source, scope, methods, &axes.collect::<Vec<_>>())
 }
 

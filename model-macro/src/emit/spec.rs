@@ -1,91 +1,18 @@
 //! The model as a table, for all that the runtime does outside the gradient: checking and staging
 //! data, and computing `let`s. A table costs the user's build far less than code would.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
-use std::cell::RefCell;
-use std::collections::HashMap;
 
+use super::table::{Table, variant};
 use super::{float, option};
 use crate::check::{Scope, Variable};
-use crate::graph::{Axes, Axis, Op, Reduction, Routine, Term, reachable};
-use crate::lower::{Model, Requirement};
+use crate::graph::{Axes, Axis, Op, Routine, Term, reachable};
+use crate::lower::{Discrete, Draw, Level, Model, Recipe, Reported, Requirement};
 use crate::schedule::{self, Schedule, Step};
 use crate::syntax::{Source, spelling};
 
-/// Numbers the nodes as they are first mentioned, operands first.
-#[derive(Default)]
-struct Table<'g> {
-    ids: RefCell<HashMap<Term<'g>, usize>>,
-    nodes: RefCell<Vec<TokenStream>>,
-    spaces: RefCell<Vec<Axes>>,
-}
-
 impl<'g> Table<'g> {
-    fn id(&self, root: Term<'g>) -> usize {
-        let is_new = |term| !self.ids.borrow().contains_key(&term);
-        for term in
-            reachable([root], is_new).into_iter().filter(|&term| is_new(term)).collect::<Vec<_>>()
-        {
-            let (op, space, moves) = (self.operation(term), self.space(term.axes()), term.moves());
-            self.ids.borrow_mut().insert(term, self.nodes.borrow().len());
-            self.nodes
-                .borrow_mut()
-                .push(quote!(__rt::Node { op: __rt::Op::#op, space: #space, moves: #moves }));
-        }
-        self.ids.borrow()[&root]
-    }
-
-    fn ids(&self, terms: impl IntoIterator<Item = Term<'g>>) -> TokenStream {
-        let ids = terms.into_iter().map(|term| self.id(term));
-        quote!(&[#(#ids),*])
-    }
-
-    fn space(&self, axes: Axes) -> usize {
-        let mut spaces = self.spaces.borrow_mut();
-        let known = spaces.iter().position(|&space| space == axes);
-        known.unwrap_or_else(|| {
-            spaces.push(axes);
-            spaces.len() - 1
-        })
-    }
-
-    fn operation(&self, term: Term<'g>) -> TokenStream {
-        match term.op().map(|operand| self.ids.borrow()[&operand]) {
-            Op::Number(bits) => tagged("Number", [float(f64::from_bits(bits))]),
-            Op::Leaf(leaf, variable) => tagged("Leaf", [variant("Leaf", leaf), quote!(#variable)]),
-            Op::Position(_, axis) => quote!(Position(#axis)),
-            Op::Length(axis) => quote!(Length(#axis)),
-            Op::Label(axis, text) => quote!(Label(#axis, #text)),
-            Op::Unary(op, x) => tagged("Unary", [variant("Unary", op), quote!(#x)]),
-            Op::Binary(op, x, y) => tagged("Binary", [variant("Binary", op), quote!(#x, #y)]),
-            Op::Select(condition, x, y) => quote!(Select(#condition, #x, #y)),
-            Op::Call(callee, arguments) => {
-                let function = format_ident!("__function{}", callee.function);
-                tagged(
-                    "Call",
-                    [quote!(#function), option(callee.partial), quote!(&[#(#arguments),*])],
-                )
-            }
-            Op::Reduce(reduction, axes, x) => {
-                let reduction = match reduction {
-                    Reduction::ObservedQuantile(part, whole) => {
-                        quote!(__rt::Reduction::ObservedQuantile(#part, #whole))
-                    }
-                    plain => variant("Reduction", plain),
-                };
-                let space = self.space(axes);
-                quote!(Reduce(#reduction, #space, #x))
-            }
-            Op::Gather(source, offsets) => quote!(Gather(#source, #offsets)),
-            Op::Scatter(_, pairs) => quote!(Scatter(&[#(#pairs),*])),
-            Op::Routine(routine, axis, _, operands) => {
-                tagged("Routine", [variant("Routine", routine), quote!(#axis, &[#(#operands),*])])
-            }
-            Op::Scan(body, _) => quote!(Scan(#body)),
-        }
-    }
-
     fn step(&self, step: &Step<'g>, schedule: &Schedule<'g>) -> TokenStream {
         let buffer = |term| schedule.buffer(term);
         let element = |array, offset| {
@@ -124,13 +51,67 @@ impl<'g> Table<'g> {
         quote!(__rt::Step::#step)
     }
 
+    fn discrete(&self, discrete: &Discrete<'g>) -> TokenStream {
+        let Discrete { variable, axes, by_label, .. } = *discrete;
+        let [low, high] = discrete.ends.map(|end| self.id_over(axes, end));
+        quote!(__rt::Discrete { variable: #variable, low: #low, high: #high, by_label: #by_label })
+    }
+
+    fn level(&self, level: &Level<'g>, schedule: &Schedule<'g>) -> TokenStream {
+        let (space, variables) = (self.space(level.unit), &level.variables);
+        let outer = option(level.outer.map(|(outer, offsets)| {
+            let offsets = self.id_over(level.unit, offsets);
+            quote!((#outer, #offsets))
+        }));
+        let log_weights = option(level.log_weights.map(|logs| schedule.buffer(logs)));
+        quote!(__rt::Level { space: #space, outer: #outer, variables: &[#(#variables),*], log_weights: #log_weights })
+    }
+
+    fn recipe(&self, recipe: &Recipe<'g>) -> TokenStream {
+        let Recipe { variable, axes, ref unrelated, .. } = *recipe;
+        let [covers, drawn] = [recipe.covers, recipe.drawn].map(|mask| self.id_over(axes, mask));
+        let draw = self.draw(axes, &recipe.draw);
+        quote!(__rt::Recipe { variable: #variable, covers: #covers, drawn: #drawn, draw: #draw, unrelated: &[#(#unrelated),*] })
+    }
+
+    fn draw(&self, axes: Axes, draw: &Draw<'g>) -> TokenStream {
+        let id = |term: &Term<'g>| self.id_over(axes, *term);
+        let draw = match draw {
+            Draw::Basic { name, arguments, counts, vector, shift } => {
+                let (name, ids, shift) =
+                    (format_ident!("{name}"), arguments.iter().map(id), float(*shift));
+                let given = (0..arguments.len()).map(|at| {
+                    if at < *counts { quote!(__given[#at] as _) } else { quote!(__given[#at]) }
+                });
+                let rest = arguments.len();
+                let given = given.chain(vector.map(|_| quote!(__given[#rest..].to_vec())));
+                let vector = option(vector.map(|(term, axis)| {
+                    let id = self.id(term.spread(axes.union(Axes::one(axis))));
+                    quote!((#id, #axis))
+                }));
+                quote!(Basic { with: |__given| ::lacuna::Distribution::#name(#(#given),*), arguments: &[#(#ids),*], vector: #vector, shift: #shift })
+            }
+            Draw::Truncated { base, ends, ln_cdf, is_count } => {
+                let (base, [low, high], ln_cdf) =
+                    (self.draw(axes, base), ends.each_ref().map(id), id(ln_cdf));
+                quote!(Truncated { base: &#base, ends: [#low, #high], ln_cdf: #ln_cdf, is_count: #is_count })
+            }
+            Draw::Mixture(components) => {
+                let shares = components.iter().map(|(share, _)| id(share));
+                let draws = components.iter().map(|(_, draw)| self.draw(axes, draw));
+                quote!(Mixture(&[#((#shares, #draws)),*]))
+            }
+            Draw::Zero => quote!(Zero),
+        };
+        quote!(__rt::Draw::#draw)
+    }
+
     fn requirement(&self, requirement: &Requirement<'g>) -> TokenStream {
         let Requirement { role, words, context, shows_value, .. } = requirement;
         let parts =
             [requirement.value, requirement.holds, requirement.applies, requirement.needs_unknowns];
         let axes = parts.iter().map(|part| part.axes()).fold(Axes::default(), Axes::union);
-        let [value, holds, applies, needs_unknowns] =
-            parts.map(|part| self.id(if part.is_scalar() { part } else { part.spread(axes) }));
+        let [value, holds, applies, needs_unknowns] = parts.map(|part| self.id_over(axes, part));
         let space = self.space(axes);
         quote! {
             __rt::Requirement {
@@ -141,18 +122,6 @@ impl<'g> Table<'g> {
     }
 }
 
-fn tagged<const N: usize>(name: &str, fields: [TokenStream; N]) -> TokenStream {
-    let name = format_ident!("{name}");
-    quote!(#name(#(#fields),*))
-}
-
-/// The runtime's enums use the same names as ours.
-fn variant(kind: &str, ours: impl std::fmt::Debug) -> TokenStream {
-    let [kind, name]: [Ident; 2] =
-        [kind.to_owned(), format!("{ours:?}")].map(|name| format_ident!("{name}"));
-    quote!(__rt::#kind::#name)
-}
-
 pub fn value<'g>(
     source: &Source,
     scope: &Scope,
@@ -160,10 +129,10 @@ pub fn value<'g>(
     schedule: &Schedule<'g>,
 ) -> TokenStream {
     let (table, graph) = (Table::default(), schedule.log_density.graph);
-    let variables = scope.variables.iter().zip(&model.variables).map(|(variable, (value, axes))| {
+    let variables = scope.variables.iter().zip(&model.variables).map(|(variable, Reported { value, gaps, axes })| {
         let (kind, name, space) = (kind(variable, scope), &variable.name, axes.iter().copied().collect());
-        let (value, space) = (table.id(value.spread(space)), table.space(space));
-        quote!(__rt::Variable { name: #name, kind: __rt::Kind::#kind, axes: &[#(#axes),*], space: #space, value: #value })
+        let (value, gaps, space) = (table.id(value.spread(space)), table.id_over(space, *gaps), table.space(space));
+        quote!(__rt::Variable { name: #name, kind: __rt::Kind::#kind, axes: &[#(#axes),*], space: #space, value: #value, gaps: #gaps })
     });
     let unknowns = model.unknowns.iter().map(|unknown| {
         let (variable, value, mask) = (unknown.variable, table.id(unknown.value), table.id(unknown.mask));
@@ -173,6 +142,10 @@ pub fn value<'g>(
         quote!(__rt::Unknown { variable: #variable, value: #value, mask: #mask, free_if_observed: #observed, is_curved: #is_curved })
     });
     let requirements = model.requirements.iter().map(|requirement| table.requirement(requirement));
+    let discrete = model.discrete.iter().map(|discrete| table.discrete(discrete));
+    let levels = model.levels.iter().map(|level| table.level(level, schedule));
+    let recipes = model.recipes.iter().map(|recipe| table.recipe(recipe));
+    let needs_every_row = option(model.needs_every_row.as_ref());
     let steps = schedule.steps.iter().map(|step| table.step(step, schedule));
     let buffers = schedule.buffers.iter().map(|&buffer| {
         let (space, data) =
@@ -184,6 +157,10 @@ pub fn value<'g>(
     let parts = quote! {
         variables: &[#(#variables),*],
         unknowns: &[#(#unknowns),*],
+        discrete: &[#(#discrete),*],
+        levels: &[#(#levels),*],
+        recipes: &[#(#recipes),*],
+        needs_every_row: #needs_every_row,
         requirements: &[#(#requirements),*],
         steps: &[#(#steps),*],
         buffers: &[#(#buffers),*],
@@ -223,6 +200,8 @@ fn axis(axis: &Axis) -> TokenStream {
             quote!(Range { start: #start, len: #len })
         }
         Axis::States(_, len) => quote!(Range { start: 0, len: #len }),
+        Axis::Contexts(level) => quote!(Contexts(#level)),
+        Axis::Cases(level) => quote!(Cases(#level)),
         Axis::Terms(terms) => quote!(Terms(&[#(#terms),*])),
         Axis::Twin(original) => return self::axis(original),
     };
@@ -230,9 +209,9 @@ fn axis(axis: &Axis) -> TokenStream {
 }
 
 fn kind(variable: &Variable, scope: &Scope) -> TokenStream {
-    let Some(field) = variable.field.filter(|_| variable.has_rows()) else {
+    let Some(field) = variable.own_field().filter(|_| variable.has_rows()) else {
         return match () {
-            () if variable.field.is_some() => quote!(Constant),
+            () if variable.own_field().is_some() => quote!(Constant),
             () if variable.is_parameter() => quote!(Parameter),
             () => quote!(Derived),
         };

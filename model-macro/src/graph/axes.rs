@@ -23,6 +23,11 @@ pub enum Axis {
     Twin(Box<Axis>),
     /// The variables of the recursion with this number.
     States(usize, usize),
+    /// The rows or groups of the level with this number, each once for every case of the level
+    /// around it. `lower::nesting` says what levels are.
+    Contexts(usize),
+    /// Each of those, once for every combination of its own discrete unknowns.
+    Cases(usize),
 }
 
 impl Axis {
@@ -72,6 +77,10 @@ impl Axes {
 
     pub fn iter(self) -> impl DoubleEndedIterator<Item = AxisId> {
         (0..MAX_AXES - self.0.leading_zeros() as usize).filter(move |&axis| self.contains(axis))
+    }
+
+    pub fn is_within(self, other: Self) -> bool {
+        self.without(other).is_empty()
     }
 
     pub fn union(self, other: Self) -> Self {

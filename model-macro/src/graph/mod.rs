@@ -51,7 +51,9 @@ pub struct Tags {
 pub struct Graph {
     nodes: RefCell<Vec<(Op<NodeId>, Tags)>>,
     ids: RefCell<HashMap<Op<NodeId>, NodeId>>,
-    names: RefCell<HashMap<VariableId, String>>,
+    names: RefCell<HashMap<NodeId, String>>,
+    /// What each offset into a set of axes was made from.
+    indices: RefCell<HashMap<(NodeId, Axes), Vec<NodeId>>>,
     pub axes: RefCell<Vec<Axis>>,
     /// The path of each Rust function that is called, and how many arguments it is given.
     pub functions: RefCell<Vec<(TokenStream, usize)>>,
@@ -64,8 +66,9 @@ impl Graph {
     }
 
     pub fn leaf(&self, leaf: Leaf, variable: VariableId, name: &str, tags: Tags) -> Term<'_> {
-        self.names.borrow_mut().insert(variable, name.to_owned());
-        self.intern(Op::Leaf(leaf, variable), || tags)
+        let term = self.intern(Op::Leaf(leaf, variable), || tags);
+        self.names.borrow_mut().insert(term.id, name.to_owned());
+        term
     }
 
     /// Past [`MAX_AXES`] the id is wrong, and the model must be refused.

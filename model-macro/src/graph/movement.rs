@@ -3,8 +3,9 @@
 use super::{Axes, Axis, AxisId, Binary, Graph, Op, Reduction, Routine, Term};
 
 impl Graph {
+    /// Whether it grows with the data.
     pub fn is_rows(&self, axis: AxisId) -> bool {
-        matches!(self.axis(axis), Axis::Rows(_))
+        matches!(self.axis(axis), Axis::Rows(_) | Axis::Contexts(_) | Axis::Cases(_))
     }
 
     /// Each element's index along one of the axes. On a range that starts at 1, so does this.
@@ -33,9 +34,12 @@ impl Graph {
             0 => index(axis),
             start => index(axis) - start as f64,
         };
-        let mut axes = axes.iter();
-        let first = axes.next().map_or(self.number(0.0), from_zero);
-        axes.fold(first, |offset, axis| offset * self.length(axis) + from_zero(axis))
+        let mut each = axes.iter();
+        let first = each.next().map_or(self.number(0.0), from_zero);
+        let offset = each.fold(first, |offset, axis| offset * self.length(axis) + from_zero(axis));
+        let indices = axes.iter().map(|axis| index(axis).id).collect();
+        self.indices.borrow_mut().insert((offset.id, axes), indices);
+        offset
     }
 }
 
@@ -69,6 +73,31 @@ impl<'g> Term<'g> {
                 .map_or_else(|| self.graph.along(axis), |index| index.1)
         };
         self.gather(self.graph.offset(self.axes(), index))
+    }
+
+    /// The index along each of the axes that these offsets point into: the reverse of [`Self::at`].
+    pub fn as_indices(self, axes: Axes) -> Vec<(AxisId, Self)> {
+        let graph = self.graph;
+        if let Op::Gather(first, offsets) = self.op()
+            && (axes.iter().count() == 1 || !graph.indices.borrow().contains_key(&(self.id, axes)))
+        {
+            let outer = offsets.as_indices(first.axes());
+            let through = |index: Self| {
+                let same = outer.iter().find(|outer| index == graph.along(outer.0));
+                same.map_or_else(|| index.at(&outer), |outer| outer.1)
+            };
+            let inner = first.as_indices(axes);
+            return inner.into_iter().map(|(axis, index)| (axis, through(index))).collect();
+        }
+        let known = graph.indices.borrow().get(&(self.id, axes)).cloned();
+        let index = |(at, axis)| {
+            let index = known.as_ref().map_or_else(
+                || graph.position(axes, axis).gather(self),
+                |ids| Self { id: ids[at], ..self },
+            );
+            (axis, if let Op::Position(_, own) = index.op() { graph.along(own) } else { index })
+        };
+        axes.iter().enumerate().map(index).collect()
     }
 
     /// The elements at these offsets.

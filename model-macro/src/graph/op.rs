@@ -44,6 +44,8 @@ pub enum Routine {
     RunningSumBackwards,
     /// Each vector's largest element, throughout. It counts as a constant.
     Largest,
+    /// Takes offsets and values, and gives the largest value at each offset. It counts as a constant.
+    LargestAt,
     Cholesky,
     /// From a Cholesky factor and the derivative with respect to it, that to the matrix.
     CholeskyAdjoint,
@@ -70,6 +72,18 @@ pub enum Leaf {
     Missing,
     /// The index of a cell's label.
     Code,
+    /// The same, where the cell is observed.
+    ObservedCode,
+    /// A discrete variable's value and code in each case of its level.
+    CaseValue,
+    CaseCode,
+    /// The number of these three is a level's. They are offsets: of each case's context, of each
+    /// context's row or group, and of each context's case in the level around it.
+    Context,
+    Unit,
+    Outer,
+    /// A value that the runtime tries out, in search of a quantile.
+    Trial,
     /// The result of the scan that this is inside. Its number is the scan's, not a variable's.
     Earlier,
 }
@@ -102,6 +116,8 @@ pub enum Unary {
     LnNormalCdf,
     /// φ(x) / Φ(x).
     InverseMills,
+    /// exp(x), but 0 at NaN. Where it is 0 so is its derivative, whatever that of x is.
+    Weight,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]

@@ -12,8 +12,8 @@ impl fmt::Display for Term<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.op() {
             Op::Number(bits) => write!(f, "{}", (f64::from_bits(bits) * 1e4).round() / 1e4),
-            Op::Leaf(Leaf::Value, id) => f.write_str(&self.graph.names.borrow()[&id]),
-            Op::Leaf(leaf, id) => write!(f, "{leaf:?}({})", self.graph.names.borrow()[&id]),
+            Op::Leaf(Leaf::Value, _) => f.write_str(&self.graph.names.borrow()[&self.id]),
+            Op::Leaf(leaf, _) => write!(f, "{leaf:?}({})", self.graph.names.borrow()[&self.id]),
             Op::Unary(Unary::Neg, x) => write!(f, "-{x}"),
             Op::Unary(unary, x) => write!(f, "{unary:?}({x})"),
             Op::Binary(Binary::Add, x, y) => write!(f, "({x} + {y})"),

@@ -1,24 +1,41 @@
 //! Outcomes that are one of several labels, and the simplex of their probabilities.
 
+use super::declared_bounds::element as element_of;
+use super::discrete::States;
 use super::distributions::{normal, only_if, wall};
 use super::vectors::{choose, element, softmax, total};
-use super::{Lowering, Requirement, Value};
+use super::{Draw, Lowering, Requirement, Value};
 use crate::graph::{Axes, Axis, Domain, Leaf, Term, VariableId};
 use crate::mistake::Mistake;
 use crate::syntax::{Element, Statement};
 
 impl<'g> Lowering<'g, '_> {
-    /// The first column with the outcome's labels.
-    fn outcome_labels(&mut self, statement: &Statement, id: VariableId) -> Option<VariableId> {
-        let labels = self.scope.variables[id].labels;
-        labels.or_else(|| {
-            self.require_element(statement, id, Element::Count).and_then(|()| {
-                self.report(
-                    Mistake::Expected { what: "a column", example: "response: Vec<u32>" },
-                    &statement.targets[0].name,
-                )
-            })
-        })
+    /// The first column with the outcome's labels. A parameter has none, and is a number.
+    fn outcome_labels(
+        &mut self,
+        statement: &Statement,
+        id: VariableId,
+    ) -> Option<Option<VariableId>> {
+        let variable = &self.scope.variables[id];
+        if variable.labels.is_none() {
+            self.require_element(statement, id, Element::Count)?;
+        }
+        if variable.labels.is_some() || variable.field.is_none() {
+            return Some(variable.labels);
+        }
+        self.report(
+            Mistake::Expected { what: "a column", example: "response: Vec<u32>" },
+            &statement.targets[0].name,
+        )
+    }
+
+    /// The outcome's value and code, and which of its elements are drawn afterwards.
+    fn choice(&self, id: VariableId) -> [Term<'g>; 3] {
+        if self.is_drawn_afterwards(id, None) {
+            [self.leaf(Leaf::Observed, id), self.leaf(Leaf::ObservedCode, id), self.missing(id)]
+        } else {
+            [self.leaf(Leaf::Value, id), self.leaf(Leaf::Code, id), self.graph.number(0.0)]
+        }
     }
 
     /// Weights that are not known to sum to 1 are divided by their sum.
@@ -26,8 +43,19 @@ impl<'g> Lowering<'g, '_> {
         let call = self.unmodified(&statement.right)?;
         let (written, labels) =
             (self.arguments(call, &["p"])?[0], self.outcome_labels(statement, id)?);
-        let ((weights, axis), code) = (self.vector(written)?, self.leaf(Leaf::Code, id));
-        self.pair(self.graph.axis_id(&Axis::Labels(labels)), axis, written)?;
+        let ((weights, axis), [value, code, drawn]) = (self.vector(written)?, self.choice(id));
+        let (graph, all) = (self.graph, weights.stacked());
+        let start = graph.axis(axis).start() as f64;
+        let (code, states, first) = match labels {
+            Some(labels) => {
+                self.pair(graph.axis_id(&Axis::Labels(labels)), axis, written)?;
+                (code, States::Labels(labels), 0.0)
+            }
+            None => {
+                let ends = [graph.number(start), graph.length(axis) + (start - 1.0)];
+                (value - start, States::Numbers(ends.map(Some)), start)
+            }
+        };
         let is_list = matches!(weights, Value::List(_));
         let (each, chosen) = match weights {
             Value::List(items) => {
@@ -39,7 +67,7 @@ impl<'g> Lowering<'g, '_> {
         let sum = |each: &[Term<'g>]| {
             if is_list { total(each.iter().copied()) } else { each[0].sum_over(Axes::one(axis)) }
         };
-        let mut log_density = self.fitted(chosen, written)?;
+        let (mut log_density, mut wall_total) = (self.fitted(chosen, written)?, graph.number(0.0));
         if !self.normalised.contains(&each[0]) {
             for &weight in &each {
                 self.require(weight, written, Domain::NonNegative, "a probability".into(), None)?;
@@ -48,10 +76,11 @@ impl<'g> Lowering<'g, '_> {
                 .iter()
                 .map(|&weight| wall(weight, Domain::NonNegative).spread(weight.axes()))
                 .collect();
-            log_density = log_density - sum(&each).ln() + sum(&walls);
+            (log_density, wall_total) = (log_density - sum(&each).ln(), sum(&walls));
         }
-        self.add_likelihood(log_density);
-        Some(())
+        self.add_likelihood(drawn.not().then(log_density) + wall_total);
+        self.add_recipe(id, Draw::choice("Categorical", &[], (all, axis), first), drawn, &[id]);
+        self.add_discrete(statement, id, states)
     }
 
     /// With s for inv_logit, s(high) - s(low) is s(high) s(-low) (1 - exp(low - high)), and the last
@@ -65,13 +94,19 @@ impl<'g> Lowering<'g, '_> {
             self.vector(written[1]),
         );
         let (eta, (cuts, axis)) = (eta?, cuts?);
-        let (graph, cuts, count) = (self.graph, cuts.stacked(), self.graph.length(axis));
-        let variable = &self.scope.variables[id];
-        self.require_order(id, labels, &statement.targets[0].name)?;
-        let below = if self.scope.categories(labels).is_empty()
-            && variable.field?.element == Element::Count
-        {
-            let response = self.leaf(Leaf::Value, id);
+        let (graph, cuts, count) =
+            (self.graph, cuts.stacked().spread(Axes::one(axis)), self.graph.length(axis));
+        let [response, code, drawn] = self.choice(id);
+        let is_numbered = |&labels: &VariableId| {
+            self.scope.categories(labels).is_empty()
+                && element_of(&self.scope.variables[id]) == Element::Count
+        };
+        let labels = labels.filter(|labels| !is_numbered(labels));
+        let (below, states, first) = if let Some(labels) = labels {
+            self.require_order(id, labels, &statement.targets[0].name)?;
+            self.pair(graph.axis_id(&Axis::Steps(labels)), axis, written[1])?;
+            (code, States::Labels(labels), -1.0)
+        } else {
             let (inside, most) = (
                 eta.number(1.0).less_equal(response).and(response.less_equal(count + 1.0)),
                 count.as_number(),
@@ -79,17 +114,11 @@ impl<'g> Lowering<'g, '_> {
             let words = most.map_or("from 1 to one more than the number of cuts".into(), |cuts| {
                 format!("from 1 to {}", cuts + 1.0)
             });
-            self.requirements.push(Requirement::new(
-                response,
-                inside,
-                words,
-                "a response".into(),
-                &self.frame,
-            ));
-            response - 1.0
-        } else {
-            self.pair(graph.axis_id(&Axis::Steps(labels)), axis, written[1])?;
-            self.leaf(Leaf::Code, id)
+            let requirement =
+                Requirement::new(response, inside, words, "a response".into(), &self.frame);
+            let applies = requirement.applies.and(drawn.not());
+            self.requirements.push(Requirement { applies, ..requirement.in_density() });
+            (response - 1.0, States::Numbers([Some(graph.number(1.0)), Some(count + 1.0)]), 0.0)
         };
 
         let (zero, infinity) = (graph.number(0.0), graph.number(f64::INFINITY));
@@ -100,13 +129,14 @@ impl<'g> Lowering<'g, '_> {
         let place = super::vectors::offset_along(cuts, axis);
         let (is_first, drop) = (place.equal(zero), element(cuts, axis, place - 1.0) - cuts);
         let gaps = is_first.not().then((-drop.exp_m1()).ln());
-        self.add_likelihood(
-            high.inv_logit().ln()
-                + low.inv_logit().ln()
-                + has_high.then(element(gaps, axis, below)),
-        );
+        let log_density = high.inv_logit().ln()
+            + low.inv_logit().ln()
+            + has_high.then(element(gaps, axis, below));
+        self.add_likelihood(drawn.not().then(log_density));
         self.terms.push((drop.axes(), only_if(is_first.or(drop.less(zero)), zero)));
-        Some(())
+        let draw = Draw::choice("OrderedLogistic", &[eta], (cuts, axis), first);
+        self.add_recipe(id, draw, drawn, &[id]);
+        self.add_discrete(statement, id, states)
     }
 
     /// The softmax of as many coordinates as there are elements. Their mean, which the softmax

@@ -94,23 +94,49 @@ fn declared(variable: &Variable) -> Range {
         .unwrap_or(ANY)
 }
 
+fn produced(distribution: &Expr) -> Element {
+    let ExprKind::Call(call) = &distribution.modifiers().0.kind else {
+        let inner = distribution.children().into_iter().map(produced);
+        return inner.max_by_key(|&element| element != Element::Real).unwrap_or(Element::Real);
+    };
+    match call.name.to_string().as_str() {
+        "Categorical" | "OrderedLogistic" => Element::Count,
+        "Mixture" | "ZeroInflated" | "Hurdle" => {
+            let is_discrete = call.all_arguments().any(|inner| produced(inner) != Element::Real);
+            if is_discrete { Element::Count } else { Element::Real }
+        }
+        name => DISTRIBUTIONS
+            .iter()
+            .find(|known| known.name == name)
+            .map_or(Element::Real, |known| known.element),
+    }
+}
+
+/// A parameter's is what its first distribution gives.
+pub fn element(variable: &Variable) -> Element {
+    match (variable.field, variable.statements.first()) {
+        (Some(field), _) => field.element,
+        (None, Some((statement, _))) if statement.is_distributed() => produced(&statement.right),
+        _ => Element::Real,
+    }
+}
+
 pub fn is_unrestricted(variable: &Variable) -> bool {
-    !declared(variable).is_restricted
+    !declared(variable).is_restricted && element(variable) == Element::Real
 }
 
 pub fn bounds(variable: &Variable) -> Bounds {
-    let element = variable.field.map(|field| field.element);
     // Binding checks only the cells that a statement covers.
-    let is_checked = element.is_none()
+    let is_checked = variable.field.is_none()
         || variable.statements.iter().all(|(_, target)| target.indices.is_empty());
     let Range { low, low_is_open, high, .. } = if is_checked { declared(variable) } else { ANY };
-    match element {
-        Some(Element::Flag) => Bounds::FLAG,
-        Some(Element::Count) => Bounds::NON_NEGATIVE,
+    match element(variable) {
+        Element::Flag => Bounds::FLAG,
+        Element::Count => Bounds::NON_NEGATIVE,
         _ => Bounds {
             non_negative: low >= 0.0,
             // Only an observation can lie on the edge of a support.
-            positive: low > 0.0 || (low == 0.0 && (low_is_open || element.is_none())),
+            positive: low > 0.0 || (low == 0.0 && (low_is_open || variable.field.is_none())),
             probability: low >= 0.0 && high <= 1.0,
             flag: false,
         },

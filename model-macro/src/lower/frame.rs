@@ -2,7 +2,7 @@
 //! the elements that it covers.
 
 use super::{Lowering, Requirement};
-use crate::graph::{Axes, Axis, AxisId, Graph, Leaf, Term, VariableId};
+use crate::graph::{Axes, Axis, AxisId, Graph, Term, VariableId};
 use crate::mistake::Mistake;
 use crate::syntax::{Expr, Statement, spelling};
 
@@ -58,6 +58,9 @@ impl<'g> Lowering<'g, '_> {
             rows: variable.rows.as_ref().map(|rows| graph.axis_id(rows)),
             ..Frame::new(graph)
         };
+        if variable.indicates.is_some() {
+            self.depend_on_every_row();
+        }
         for (position, &axis) in axes.iter().enumerate() {
             let index = target.indices.get(position).unwrap_or(&None);
             let name = index.as_ref().and_then(Expr::as_name).map(spelling);
@@ -68,6 +71,9 @@ impl<'g> Lowering<'g, '_> {
                     .extend(matches!(kind.original(), Axis::Labels(_)).then_some((name, axis)));
                 continue;
             };
+            if graph.is_rows(axis) {
+                self.depend_on_every_row();
+            }
             let last = kind.fixed_len().map(|len| kind.start() + len as i64);
             if matches!(kind.original(), Axis::Labels(_))
                 || last.is_some_and(|last| end.is_none_or(|end| end > last))
@@ -165,11 +171,7 @@ impl<'g> Lowering<'g, '_> {
         }
         self.requirements.truncate(required);
         if !variable.statements.is_empty() && !covered.is(1.0) {
-            let unknown = if variable.has_gaps() {
-                self.leaf(Leaf::Missing, id)
-            } else {
-                covered.number(1.0)
-            };
+            let unknown = self.missing(id);
             let (words, role) = (
                 "covered by a statement".into(),
                 format!("each unknown element of `{}`", variable.name),

@@ -3,13 +3,16 @@
 use super::{Lowering, Requirement, Value};
 use crate::graph::{Axis, AxisId, Leaf, Op, Term, VariableId};
 use crate::mistake::Mistake;
-use crate::syntax::{Element, Expr, ExprKind, Indexed, Operator, Place, spelling};
+use crate::syntax::{Element, Expr, ExprKind, Indexed, Operator, Place, indicated, spelling};
 
 impl<'g> Lowering<'g, '_> {
     pub(super) fn read(&mut self, read: &Indexed) -> Option<Value<'g>> {
         let name = spelling(&read.name);
         let counter =
             self.frame.counters.iter().rfind(|counter| counter.0 == name).map(|counter| counter.1);
+        if indicated(&read.name).is_some() {
+            self.depend_on_every_row();
+        }
         let (value, axes) = match (counter, self.scope.id(&read.name)) {
             (Some(counter), _) => (Value::Term(counter), Vec::new()),
             (_, Some(id)) if self.is_text(id) => {
@@ -21,6 +24,7 @@ impl<'g> Lowering<'g, '_> {
                 let rows = self.frame.rows.or_else(|| {
                     self.report(Mistake::AxisUnknown { name: name.clone() }, &read.name)
                 })?;
+                self.depend_on_every_row();
                 (Value::Term(self.graph.along(rows)), Vec::new())
             }
             _ => {
@@ -193,10 +197,20 @@ impl<'g> Lowering<'g, '_> {
                     .position(|term| *term == written.to_string())
                     .map(|at| self.graph.number(at as f64));
             }
-            _ => match self.expression(written)? {
-                index if index.moves() => "an index must be data, with no missing cells".into(),
-                index => return Some(index),
-            },
+            _ => {
+                let before = self.needs_every_row.clone();
+                let index = self.expression(written)?;
+                if self.graph.is_rows(axis) {
+                    self.depend_on_every_row();
+                }
+                if index == self.graph.along(axis) {
+                    self.needs_every_row = before;
+                }
+                if self.is_countable(index) {
+                    return Some(index);
+                }
+                "an index cannot depend on a continuous unknown".into()
+            }
         };
         self.report(
             Mistake::WrongIndex { name: name.into(), axis: self.scope.describe(&kind), mend },

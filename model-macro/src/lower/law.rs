@@ -117,6 +117,19 @@ impl<'g> Law<'g> {
         }
     }
 
+    /// 0 while every argument is inside its domain, and -∞ otherwise.
+    pub fn walls(&self, zero: Term<'g>) -> Term<'g> {
+        match self {
+            Self::Basic(distribution, arguments) => (arguments.iter().zip(distribution.arguments))
+                .fold(zero, |sum, (&argument, &(_, domain))| sum + wall(argument, domain)),
+            Self::Truncated(base, _) => base.walls(zero),
+            Self::Mixture(components) => components.iter().fold(zero, |sum, (share, law)| {
+                sum + only_if(share.equal(*share), zero) + law.walls(zero)
+            }),
+            Self::Inflated(p, base) => wall(*p, Domain::Probability) + base.walls(zero),
+        }
+    }
+
     /// `like` is any term of the graph.
     pub fn support(&self, like: Term<'g>) -> Interval<'g> {
         match self {

@@ -3,8 +3,10 @@
 //!
 //! Throughout, `None` means that a mistake has been reported, so nothing more is said about it.
 
+mod cases;
 mod choices;
 mod declared_bounds;
+mod discrete;
 mod distributions;
 mod expression;
 mod frame;
@@ -13,34 +15,54 @@ mod indexing;
 mod law;
 mod lets;
 mod multivariate;
+mod nesting;
 mod read_law;
+mod recipes;
 mod requirements;
 mod smooths;
+mod sum_out;
 mod univariate;
 mod unknowns;
 mod vectors;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use crate::check::Scope;
+use crate::check::{Scope, Variable};
 use crate::graph::{
     Axes, Axis, AxisId, Bounds, Graph, Leaf, MAX_AXES, Rewrite, Stage, Tags, Term, VariableId,
 };
 use crate::mistake::{Mistake, Mistakes};
 use crate::syntax::{ExprKind, Place, Source, Statement};
+pub use discrete::Discrete;
 use frame::{Binding, Frame};
+pub use recipes::{Draw, Recipe};
 pub use requirements::Requirement;
+pub use sum_out::Level;
 pub use unknowns::Unknown;
 use vectors::Value;
 
 pub struct Model<'g> {
-    /// Each variable's value, from the data and the unknowns' values, and the order of its axes.
-    pub variables: Vec<(Term<'g>, Vec<AxisId>)>,
-    /// In the order of their variables.
+    pub variables: Vec<Reported<'g>>,
+    /// Those that the sampler moves, in the order of their variables.
     pub unknowns: Vec<Unknown<'g>>,
+    pub discrete: Vec<Discrete<'g>>,
+    /// Each after the one around it.
+    pub levels: Vec<Level<'g>>,
+    pub recipes: Vec<Recipe<'g>>,
     /// The log density of the coordinates is the total of each of these over its axes.
     pub terms: Vec<(Axes, Term<'g>)>,
     pub requirements: Vec<Requirement<'g>>,
+    /// A statement whose meaning would change if rows were dropped.
+    pub needs_every_row: Option<String>,
+}
+
+pub struct Reported<'g> {
+    /// From the data and the unknowns' values.
+    pub value: Term<'g>,
+    /// Where that reads an unknown.
+    pub gaps: Term<'g>,
+    /// In the order of its indices.
+    pub axes: Vec<AxisId>,
 }
 
 struct Lowering<'g, 'a> {
@@ -52,14 +74,21 @@ struct Lowering<'g, 'a> {
     /// What each `let` without indices comes to under the labels of some left side.
     formulas: HashMap<(VariableId, Vec<Binding>), Option<Value<'g>>>,
     unknowns: HashMap<VariableId, Unknown<'g>>,
+    discrete: BTreeMap<VariableId, Discrete<'g>>,
+    recipes: Vec<Recipe<'g>>,
     terms: Vec<(Axes, Term<'g>)>,
+    /// Where each of those was written.
+    places: Vec<Place>,
     requirements: Vec<Requirement<'g>>,
+    needs_every_row: Option<String>,
     /// Vectors, or the first items of lists, that are known to sum to 1.
     normalised: HashSet<Term<'g>>,
     /// Takes the stand-in for each recursion to its result.
     recursions: Rewrite<'g>,
-    /// For each variable, whether the distribution of some field depends on it.
-    informed: Vec<bool>,
+    /// The variables on which the distribution of some field depends, however indirectly.
+    informed: BTreeSet<VariableId>,
+    /// The variables that some distribution reads.
+    depended_on: BTreeSet<VariableId>,
 }
 
 /// Gives a model only if no mistake was found, here or before.
@@ -69,6 +98,9 @@ pub fn lower<'g>(
     scope: &Scope,
     mistakes: &mut Mistakes,
 ) -> Option<Model<'g>> {
+    let those = |test: fn(&Variable) -> bool| {
+        (0..scope.variables.len()).filter(move |&id| test(&scope.variables[id]))
+    };
     let mut lowering = Lowering {
         graph,
         scope,
@@ -77,11 +109,16 @@ pub fn lower<'g>(
         variables: vec![None; scope.variables.len()],
         formulas: HashMap::new(),
         unknowns: HashMap::new(),
+        discrete: BTreeMap::new(),
+        recipes: Vec::new(),
         terms: Vec::new(),
+        places: Vec::new(),
+        needs_every_row: None,
         requirements: Vec::new(),
         normalised: HashSet::new(),
         recursions: Rewrite::default(),
-        informed: unknowns::informed_by_data(scope),
+        informed: scope.above(those(|variable| variable.field.is_some()), |_| true),
+        depended_on: scope.parents(those(|variable| variable.is_distributed())),
     };
     lowering.declare_leaves();
     for group in &scope.let_groups {
@@ -89,12 +126,16 @@ pub fn lower<'g>(
     }
     for statement in source.statements.iter().filter(|statement| statement.is_distributed()) {
         lowering.distribute(statement);
+        lowering.places.resize(lowering.terms.len(), statement.right.place);
     }
-    if graph.axes.borrow().len() > MAX_AXES {
-        *lowering.mistakes = Mistakes::default();
-        return lowering.report(Mistake::TooMany { what: "axes", limit: MAX_AXES }, &source.name);
+    let has_room = || graph.axes.borrow().len() <= MAX_AXES;
+    let model = if has_room() { lowering.finish() } else { None };
+    if !has_room() {
+        *mistakes = Mistakes::default();
+        mistakes.push(Mistake::TooMany { what: "axes", limit: MAX_AXES }.at(&source.name));
+        return None;
     }
-    lowering.finish()
+    model
 }
 
 impl<'g> Lowering<'g, '_> {
@@ -117,15 +158,18 @@ impl<'g> Lowering<'g, '_> {
     /// One of the leaves that stand for a field or a parameter.
     fn leaf(&self, leaf: Leaf, id: VariableId) -> Term<'g> {
         let variable = &self.scope.variables[id];
+        if let Some(column) = variable.indicates {
+            return self.leaf(Leaf::Missing, column);
+        }
         let stage = match leaf {
             Leaf::Value | Leaf::Free if variable.is_parameter() => Stage::Parameters,
-            Leaf::Value | Leaf::Free if variable.has_gaps() => Stage::Cells,
+            Leaf::Value | Leaf::Free | Leaf::Code if variable.has_gaps() => Stage::Cells,
             _ => Stage::Data,
         };
         let bounds = match leaf {
             Leaf::Value | Leaf::Observed => declared_bounds::bounds(variable),
             Leaf::Missing => Bounds::FLAG,
-            Leaf::Code => Bounds::NON_NEGATIVE,
+            Leaf::Code | Leaf::ObservedCode => Bounds::NON_NEGATIVE,
             _ => Bounds::default(),
         };
         self.graph.leaf(
@@ -134,6 +178,20 @@ impl<'g> Lowering<'g, '_> {
             &variable.name,
             Tags { axes: self.axis_ids(id).into_iter().collect(), stage, bounds },
         )
+    }
+
+    /// Which of a variable's elements no data give.
+    fn missing(&self, id: VariableId) -> Term<'g> {
+        let variable = &self.scope.variables[id];
+        if variable.has_gaps() {
+            return self.leaf(Leaf::Missing, id);
+        }
+        self.graph.number(variable.field.is_none().into())
+    }
+
+    /// Notes that the current statement counts on the rows being as they are.
+    fn depend_on_every_row(&mut self) {
+        self.needs_every_row.get_or_insert_with(|| self.frame.context.clone());
     }
 
     fn declare_leaves(&mut self) {
@@ -193,23 +251,37 @@ impl<'g> Lowering<'g, '_> {
         for id in 0..self.variables.len() {
             self.require_covered(id);
         }
-        let reported = |variable: &Option<(Value<'g>, Vec<AxisId>)>| {
-            variable.as_ref().map(|(value, axes)| (value.stacked(), axes.clone()))
-        };
         let variables: Vec<_> = self
             .variables
             .iter()
-            .map(reported)
+            .cloned()
             .collect::<Option<_>>()
             .filter(|_| self.mistakes.is_empty())?;
+        let variables = Vec::from_iter(variables.into_iter().map(|(value, axes)| Reported {
+            value: value.stacked(),
+            gaps: self.gaps(value.stacked()),
+            axes,
+        }));
         let unused =
             self.scope.variables.iter().zip(&variables).filter(|(variable, _)| !variable.is_used);
-        let results =
-            self.terms.iter().map(|term| term.1).chain(unused.map(|(_, variable)| variable.0));
-        let results = results.chain(self.unknowns.values().map(|unknown| unknown.value)).collect();
-        let requirements = self.settle_requirements(results);
-        let (unknowns, terms) = self.in_coordinates()?;
-        Some(Model { variables, unknowns, terms, requirements })
+        let results = (self.terms.iter().map(|term| term.1))
+            .chain(unused.map(|(_, variable)| variable.value))
+            .chain(self.unknowns.values().map(|unknown| unknown.value))
+            .chain(self.recipes.iter().flat_map(Recipe::needs));
+        self.requirements = self.where_they_apply(results.collect());
+        self.bound_states()?;
+        let unknowns = self.in_coordinates()?;
+        let levels = self.sum_out()?;
+        Some(Model {
+            variables,
+            unknowns,
+            requirements: self.settled_requirements(),
+            discrete: self.discrete.into_values().collect(),
+            levels,
+            recipes: self.recipes,
+            terms: self.terms,
+            needs_every_row: self.needs_every_row,
+        })
     }
 }
 

@@ -7,7 +7,7 @@ use std::f64::consts::PI;
 
 use super::distributions::{normal, wall};
 use super::vectors::{element, offset_along, total};
-use super::{Lowering, Value};
+use super::{Draw, Lowering, Value};
 use crate::graph::{Axes, Axis, AxisId, Domain, Leaf, Routine, Term, VariableId};
 use crate::mistake::Mistake;
 use crate::syntax::{Call, Element, Expr, Statement};
@@ -174,7 +174,10 @@ impl<'g> Lowering<'g, '_> {
         ids: &[VariableId],
     ) -> Option<()> {
         let call = self.unmodified(&statement.right)?;
-        let is_latent = ids.iter().all(|&id| self.scope.variables[id].is_parameter());
+        // Standard normals would have a mode for each value of a discrete parent.
+        let is_latent = ids
+            .iter()
+            .all(|&id| self.scope.variables[id].is_parameter() && !self.has_discrete_parent(id));
         let inputs = ids
             .iter()
             .map(|&id| self.leaf(if is_latent { Leaf::Free } else { Leaf::Value }, id))
@@ -325,6 +328,11 @@ impl<'g> Lowering<'g, '_> {
                         + element(definite, axis, graph.number(i as f64)),
                 );
             } else {
+                // A mean that reads another member is not this one's mean, given that member.
+                if !self.scope.parents([ids[i]]).iter().any(|parent| ids.contains(parent)) {
+                    let spread = sd * total((0..=i).map(|j| entry(i, j).square())).sqrt();
+                    self.add_recipe(ids[i], Draw::normal(mean, spread), one.number(0.0), ids);
+                }
                 standard.push(((x - mean) / sd - explained) / entry(i, i));
                 parts.push(normal(standard[i], one) - sd.ln() - entry(i, i).ln());
             }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{Frame, Lowering, declared_bounds};
-use crate::graph::{Domain, Leaf, Op, Stage, Term, reachable};
+use crate::graph::{Domain, Leaf, Op, Stage, Term, VariableId, reachable};
 use crate::mistake::Mistake;
 use crate::syntax::Expr;
 
@@ -23,6 +23,9 @@ pub struct Requirement<'g> {
     pub context: String,
     /// The operation that makes the demand, if it is made only where that is needed.
     pub(super) user: Option<Term<'g>>,
+    /// Whether the density is 0 where it fails, so that it only rules out some values of a
+    /// discrete unknown.
+    pub(super) is_in_density: bool,
 }
 
 impl<'g> Requirement<'g> {
@@ -46,11 +49,20 @@ impl<'g> Requirement<'g> {
             shows_value: true,
             context,
             user: None,
+            is_in_density: false,
         }
     }
 
     pub(super) fn without_value(self) -> Self {
         Self { shows_value: false, ..self }
+    }
+
+    pub(super) fn in_density(self) -> Self {
+        Self { is_in_density: true, ..self }
+    }
+
+    pub(super) fn parts(&self) -> [Term<'g>; 3] {
+        [self.value, self.holds, self.applies]
     }
 
     pub(super) fn made_by(self, user: Term<'g>, context: String) -> Self {
@@ -91,9 +103,12 @@ impl<'g> Lowering<'g, '_> {
                 );
             }
         }
-        if domain == Domain::Count && value.moves() {
+        if domain == Domain::Count && !self.is_countable(value) {
             return self.report(
-                Mistake::Expected { what: "a count that is data", example: "Binomial(n, p)" },
+                Mistake::Expected {
+                    what: "a count, not a continuous unknown",
+                    example: "Binomial(n, p)",
+                },
                 written,
             );
         }
@@ -120,15 +135,29 @@ impl<'g> Lowering<'g, '_> {
         }
     }
 
-    /// Where a term reads a missing cell.
+    /// Where a term reads an unknown.
     pub(super) fn gaps(&self, term: Term<'g>) -> Term<'g> {
+        match term.stage() {
+            Stage::Parameters => term.number(1.0),
+            _ => self.where_read(term, |_| true),
+        }
+    }
+
+    /// Where a term reads an unknown element of a variable that `counts`.
+    pub(super) fn where_read(
+        &self,
+        term: Term<'g>,
+        counts: impl Fn(VariableId) -> bool,
+    ) -> Term<'g> {
         let (never, mut gaps) = (term.number(0.0), HashMap::new());
         for term in reachable([term], Term::moves) {
             let gap = match term.op() {
                 _ if !term.moves() => never,
-                _ if term.stage() == Stage::Parameters => term.number(1.0),
-                Op::Leaf(_, variable) => self.leaf(Leaf::Missing, variable),
-                Op::Gather(source, offsets) => Term::gather(gaps[&source], offsets),
+                Op::Leaf(_, variable) if counts(variable) => self.missing(variable),
+                op if op.operands().iter().all(|x| gaps[x] == never) => never,
+                Op::Gather(source, offsets) => {
+                    Term::or(gaps[&offsets], Term::gather(gaps[&source], offsets))
+                }
                 op if op.is_elementwise() => {
                     op.operands().iter().map(|x| gaps[x]).fold(never, Term::or)
                 }
@@ -141,23 +170,27 @@ impl<'g> Lowering<'g, '_> {
 
     /// Excuses the elements on which an `if` does not take the branch with the demand. This follows
     /// the graph and not the text, so that moving a branch into a `let` changes nothing.
-    pub(super) fn settle_requirements(&mut self, results: Vec<Term<'g>>) -> Vec<Requirement<'g>> {
+    pub(super) fn where_they_apply(&self, results: Vec<Term<'g>>) -> Vec<Requirement<'g>> {
         let needed = where_needed(results);
-        let settle = |requirement: Requirement<'g>| {
+        let narrowed = |requirement: Requirement<'g>| {
             let applies = requirement
                 .user
                 .map_or(Some(requirement.applies), |user| needed.get(&user).copied())?;
-            let requirement =
-                Requirement { applies, ..requirement }.map(|term| self.with_recursions(term));
-            let parts = [requirement.value, requirement.holds, requirement.applies];
-            let needs_unknowns = parts.into_iter().map(|part| self.gaps(part)).reduce(Term::or)?;
-            Some(Requirement { needs_unknowns, ..requirement })
+            Some(Requirement { applies, ..requirement }.map(|term| self.with_recursions(term)))
         };
-        let mut settled: Vec<_> = self.requirements.iter().cloned().filter_map(settle).collect();
+        self.requirements.iter().cloned().filter_map(narrowed).collect()
+    }
+
+    pub(super) fn settled_requirements(&self) -> Vec<Requirement<'g>> {
+        let settle = |requirement: &Requirement<'g>| {
+            let [a, b, c] = requirement.parts().map(|part| self.gaps(part));
+            Requirement { needs_unknowns: a.or(b).or(c), ..requirement.clone() }
+        };
+        let mut settled: Vec<_> = self.requirements.iter().map(settle).collect();
         // A wrong length, index or cell comes before what it goes on to break.
         settled.sort_by_key(|requirement| {
             (
-                requirement.words == "finite",
+                requirement.is_in_density && requirement.holds.is(1.0),
                 !requirement.value.is_scalar(),
                 !requirement.value.is_leaf(Leaf::Value),
             )
@@ -190,7 +223,11 @@ fn where_needed<'g>(results: Vec<Term<'g>>) -> HashMap<Term<'g>, Term<'g>> {
                 need(offsets, when);
                 need(
                     source,
-                    if when.moves() { always } else { when.at_any_reader(offsets, source.axes()) },
+                    if when.moves() || offsets.moves() {
+                        always
+                    } else {
+                        when.at_any_reader(offsets, source.axes())
+                    },
                 );
             }
             op if op.is_elementwise() => {

@@ -1,9 +1,10 @@
 //! A `~` for one number at a time, with its modifiers.
 
-use super::distributions::{only_if, wall};
+use super::discrete::States;
+use super::distributions::only_if;
 use super::law::{Interval, Law};
 use super::unknowns::{constrain, release};
-use super::{Lowering, Requirement};
+use super::{Draw, Lowering, Requirement};
 use crate::graph::{Domain, Leaf, Op, Routine, Term, VariableId, reachable};
 use crate::mistake::Mistake;
 use crate::syntax::{Call, Element, Statement};
@@ -16,16 +17,22 @@ impl<'g> Lowering<'g, '_> {
         let (law, modifiers) = self.law(&statement.right)?;
         let variable = &self.scope.variables[id];
         self.require_element(statement, id, law.element())?;
-        if law.has_lump() && self.leaf(Leaf::Value, id).moves() {
+        if law.has_lump()
+            && self.leaf(Leaf::Value, id).moves()
+            && (self.depended_on.contains(&id) || variable.statements.len() > 1)
+        {
             return self.report(
-                Mistake::not_yet("unknowns that are either exactly zero or continuous"),
+                Mistake::not_yet("unknowns that are either exactly zero or continuous, unless they have one `~` and no other reads them,"),
                 &statement.targets[0].name,
             );
         }
+        let is_sampled_parameter =
+            variable.field.is_none() && !law.is_discrete() && !law.has_lump();
         for modifier in &modifiers {
             match modifier.name.to_string().as_str() {
                 "weighted" => self.report(Mistake::not_yet("`.weighted`"), &modifier.name),
                 "ordered" | "reference" if variable.field.is_some() => self.misplaced(modifier, "it is for parameters"),
+                "ordered" | "reference" if !is_sampled_parameter => self.misplaced(modifier, "it is for continuous parameters"),
                 "ordered" | "reference" if modifiers.len() > 1 => self.misplaced(modifier, "it goes with no modifier but `.truncated`"),
                 "ordered" | "reference" => Some(()),
                 name if !MODIFIERS.contains(&name) => self.report(Mistake::unknown("modifier", name.into(), MODIFIERS.into(), &[("T", "truncated")]), &modifier.name),
@@ -34,10 +41,10 @@ impl<'g> Lowering<'g, '_> {
                 _ => Some(()),
             }?;
         }
-        if variable.field.is_some() {
-            self.observed(statement, id, &law, &modifiers)
-        } else {
+        if is_sampled_parameter {
             self.parameter(statement, id, &law, modifiers.first().copied())
+        } else {
+            self.outcome(statement, id, &law, &modifiers)
         }
     }
 
@@ -49,16 +56,12 @@ impl<'g> Lowering<'g, '_> {
     ) -> Option<()> {
         let variable = &self.scope.variables[id];
         let (name, distribution) = (variable.name.clone(), super::family(statement)?);
-        let mistake = match variable.field.map(|field| field.element) {
-            None if needed != Element::Real => Mistake::DiscreteParameter { name, needed },
-            // Binding checks that counts under a distribution of flags are 0 or 1.
-            Some(found)
-                if found != needed && (found, needed) != (Element::Count, Element::Flag) =>
-            {
-                Mistake::WrongElement { name, found, distribution, needed }
-            }
-            _ => return Some(()),
-        };
+        let found = super::declared_bounds::element(variable);
+        // Binding checks that counts under a distribution of flags are 0 or 1.
+        if found == needed || (found, needed) == (Element::Count, Element::Flag) {
+            return Some(());
+        }
+        let mistake = Mistake::WrongElement { name, found, distribution, needed };
         self.report(mistake, &statement.targets[0].name)
     }
 
@@ -129,15 +132,17 @@ impl<'g> Lowering<'g, '_> {
         Some(())
     }
 
-    fn observed(
+    /// A column, or a parameter that the sampler cannot move.
+    fn outcome(
         &mut self,
         statement: &Statement,
         id: VariableId,
         law: &Law<'g>,
         censorings: &[&Call],
     ) -> Option<()> {
-        let x = self.leaf(Leaf::Value, id);
-        let support = law.support(x);
+        let is_drawn = self.is_drawn_afterwards(id, Some(law));
+        let x = self.leaf(if is_drawn { Leaf::Observed } else { Leaf::Value }, id);
+        let (support, missing) = (law.support(x), self.missing(id));
         // A bound that moves can pass an observation, and binding cannot check that.
         let moving_bounds = support
             .tests(x)
@@ -146,7 +151,9 @@ impl<'g> Lowering<'g, '_> {
             + only_if(moving_bounds.fold(x.number(1.0), Term::and), x.number(0.0));
         let mut is_exact = x.number(1.0);
         for censoring in censorings {
-            let (is_censored, log_mass) = self.censoring(censoring, id, law)?;
+            let (is_censored, interval, log_mass) = self.censoring(censoring, id, law)?;
+            let within_bounds = Law::Truncated(Box::new(law.clone()), interval);
+            self.add_recipe(id, Draw::of(&within_bounds, x), missing.and(is_censored), &[]);
             let only_one = is_exact.or(is_censored.not());
             self.requirements.push(
                 Requirement::new(
@@ -162,16 +169,28 @@ impl<'g> Lowering<'g, '_> {
             is_exact = is_exact.and(is_censored.not());
         }
 
-        let all = self.frame.covers;
-        self.frame.covers = all.and(is_exact);
+        let (all, mask) = (self.frame.covers, missing.and(is_exact));
+        self.frame.covers = all.and(if is_drawn { is_exact.and(missing.not()) } else { is_exact });
         for (test, words) in support.tests(x).zip(support_in_words(support)) {
             let role = format!("a value from {}", super::family(statement)?);
-            self.requirements.push(Requirement::new(x, test, words, role, &self.frame));
+            self.requirements
+                .push(Requirement::new(x, test, words, role, &self.frame).in_density());
         }
         self.frame.covers = all;
-        self.add_likelihood(log_density);
+        let drawn = if is_drawn { mask } else { x.number(0.0) };
+        self.add_likelihood(drawn.select(law.walls(x.number(0.0)), log_density));
+        if law.is_proper() {
+            let audited = if censorings.is_empty() { &[id][..] } else { &[] };
+            self.add_recipe(id, Draw::of(law, x), drawn, audited);
+        }
+        if law.is_discrete() {
+            return self.add_discrete(
+                statement,
+                id,
+                States::Numbers(support.on_integers().bounds()),
+            );
+        }
         if x.moves() {
-            let mask = self.leaf(Leaf::Missing, id).and(is_exact);
             let (value, log_jacobian) = constrain(self.leaf(Leaf::Free, id), support);
             self.add_term(mask.then(log_jacobian));
             self.add_unknown(
@@ -187,22 +206,19 @@ impl<'g> Lowering<'g, '_> {
     /// Adds an observation's log density, which must be finite somewhere.
     pub(super) fn add_likelihood(&mut self, log_density: Term<'g>) {
         self.add_term(log_density);
-        self.requirements.push(Requirement::new(
-            log_density,
-            log_density.number(1.0),
-            "finite".into(),
-            "the log density".into(),
-            &self.frame,
-        ));
+        let (always, words, role) =
+            (log_density.number(1.0), "finite".into(), "the log density".into());
+        self.requirements
+            .push(Requirement::new(log_density, always, words, role, &self.frame).in_density());
     }
 
-    /// Which cells are censored, and the log probability of what is known of them.
+    /// Which cells are censored, what is known of them, and the log probability of that.
     fn censoring(
         &mut self,
         censoring: &Call,
         id: VariableId,
         law: &Law<'g>,
-    ) -> Option<(Term<'g>, Term<'g>)> {
+    ) -> Option<(Term<'g>, Interval<'g>, Term<'g>)> {
         let is_interval = censoring.name == "interval_censored";
         let has_bound = is_interval || censoring.all_arguments().count() > 1;
         let written = self.arguments(
@@ -259,7 +275,7 @@ impl<'g> Lowering<'g, '_> {
                 is_censored,
             );
         }
-        Some((is_censored, log_mass))
+        Some((is_censored, interval, log_mass))
     }
 
     /// A cell that is its own bound cannot be missing.
@@ -297,12 +313,6 @@ fn standardised<'g>(law: &Law<'g>, draw: Term<'g>) -> Option<(Term<'g>, Term<'g>
     let Law::Basic(distribution, given) = law else { return None };
     let standard = distribution.standard.as_ref()?;
     let arguments: Vec<Term> = standard.arguments.iter().map(|&value| draw.number(value)).collect();
-    let walls = given
-        .iter()
-        .zip(distribution.arguments)
-        .map(|(&argument, &(_, domain))| wall(argument, domain));
-    Some((
-        (standard.rescale)(draw, given),
-        walls.fold((distribution.log_density)(draw, &arguments), |sum, wall| sum + wall),
-    ))
+    let log_density = (distribution.log_density)(draw, &arguments) + law.walls(draw.number(0.0));
+    Some(((standard.rescale)(draw, given), log_density))
 }

@@ -2,11 +2,11 @@
 
 use super::Lowering;
 use super::law::Interval;
-use crate::check::{Scope, Timing};
-use crate::graph::{Axes, Leaf, Op, Rewrite, Term, VariableId, reachable};
+use crate::check::Timing;
+use crate::graph::{Leaf, Op, Rewrite, Term, VariableId, reachable};
 use crate::mistake::Mistake;
 
-/// A parameter, or all the missing cells of a column.
+/// A continuous parameter, or all the missing cells of a column.
 #[derive(Clone, Copy)]
 pub struct Unknown<'g> {
     pub variable: VariableId,
@@ -18,8 +18,6 @@ pub struct Unknown<'g> {
     /// The coordinate at which a cell would equal an observed value, to start near those.
     pub free_if_observed: Option<Term<'g>>,
 }
-
-type InCoordinates<'g> = (Vec<Unknown<'g>>, Vec<(Axes, Term<'g>)>);
 
 impl<'g> Lowering<'g, '_> {
     /// For the elements that the current statement covers.
@@ -45,7 +43,7 @@ impl<'g> Lowering<'g, '_> {
 
     /// Whether a parameter has no data below it, in a model where nothing reads earlier elements.
     pub(super) fn is_free_standing(&self, id: VariableId) -> bool {
-        !self.informed[id]
+        !self.informed.contains(&id)
             && self
                 .scope
                 .variables
@@ -54,7 +52,7 @@ impl<'g> Lowering<'g, '_> {
                 .all(|read| read.timing != Timing::Earlier)
     }
 
-    pub(super) fn in_coordinates(&mut self) -> Option<InCoordinates<'g>> {
+    pub(super) fn in_coordinates(&mut self) -> Option<Vec<Unknown<'g>>> {
         let substitution = Rewrite::default();
         let reads_unknowns =
             |term: Term| !matches!(term.op(), Op::Reduce(reduction, ..) if reduction.skips_gaps());
@@ -65,7 +63,7 @@ impl<'g> Lowering<'g, '_> {
         while !waiting.is_empty() {
             let is_pending = |term: &Term| {
                 term.is_leaf(Leaf::Value)
-                    && term.moves()
+                    && self.unknowns.contains_key(&term.variable())
                     && !unknowns.iter().any(|done| done.variable == term.variable())
             };
             let Some(ready) = waiting.iter().position(|unknown| {
@@ -88,7 +86,8 @@ impl<'g> Lowering<'g, '_> {
             unknowns.push(Unknown { value, ..unknown });
         }
         unknowns.sort_by_key(|unknown| unknown.variable);
-        Some((unknowns, self.terms.iter().map(|&(axes, term)| (axes, substitute(term))).collect()))
+        self.terms.iter_mut().for_each(|(_, term)| *term = substitute(*term));
+        Some(unknowns)
     }
 }
 
@@ -114,17 +113,4 @@ pub fn release<'g>(value: Term<'g>, support: Interval<'g>) -> Term<'g> {
         [None, Some(high)] => -(high - value).ln(),
         [Some(low), Some(high)] => (value - low).ln() - (high - value).ln(),
     }
-}
-
-/// For each variable, whether the distribution of some field depends on it.
-pub fn informed_by_data(scope: &Scope) -> Vec<bool> {
-    let mut informed = vec![false; scope.variables.len()];
-    let mut pending: Vec<_> =
-        (0..informed.len()).filter(|&id| scope.variables[id].field.is_some()).collect();
-    while let Some(id) = pending.pop() {
-        if !std::mem::replace(&mut informed[id], true) {
-            pending.extend(scope.variables[id].reads.iter().map(|read| read.parent));
-        }
-    }
-    informed
 }

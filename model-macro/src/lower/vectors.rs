@@ -88,6 +88,9 @@ impl<'g> Lowering<'g, '_> {
         if kinds[0].original() == kinds[1].original() {
             return Some(());
         }
+        if kinds.iter().any(|kind| matches!(kind.original(), Axis::Rows(_))) {
+            self.depend_on_every_row();
+        }
         let [first, second] = kinds.each_ref().map(|kind| match kind {
             Axis::Range(start, end) => format!("{} element(s)", end - start),
             kind => self.scope.describe(kind),

@@ -54,7 +54,7 @@ pub enum Mistake {
     DistributedLet { name: String },
     UnusedField { name: String },
     MisspeltField { name: String, field: String },
-    GapsWithoutDistribution { name: String },
+    GapsWithoutDistribution { name: String, element: Element },
     Cycle { names: Vec<String> },
     UnusedCounter { name: String },
 
@@ -73,7 +73,9 @@ pub enum Mistake {
     Modifier { name: String, why: &'static str },
 
     WrongElement { name: String, found: Element, distribution: String, needed: Element },
-    DiscreteParameter { name: String, needed: Element },
+    NeverMissing { name: String, nearest: Option<String> },
+    Unbounded { name: String },
+    NotSummable { name: String },
     Unrestricted { name: String, role: String, domain: Domain },
     OutsideDomain { value: f64, role: String, words: String },
     NotACondition { text: String },

@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::Mistake;
 use crate::graph::Domain;
+use crate::syntax::Element;
 
 impl fmt::Display for Mistake {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -104,7 +105,7 @@ impl fmt::Display for Mistake {
             ),
             Self::FieldType => (
                 "a model's field cannot have this type".into(),
-                "a column is a `Vec` of `f64`, `u32`, `bool`, `String` or `Option<f64>`; a field can \
+                "a column is a `Vec` of `f64`, `u32`, `bool` or `String`, or of an `Option` of one; a field can \
                  also be a `Matrix`, or an `f64`, `u32` or `bool` with a value"
                     .into(),
             ),
@@ -128,7 +129,7 @@ impl fmt::Display for Mistake {
             Self::GivenTwice { what } => (format!("{what} is given twice"), "keep one of them".into()),
             Self::NotAGroup { name } => (
                 format!("`{name}` does not name groups of rows"),
-                "name a `String` or `u32` column that is not itself `#[per]`".into(),
+                "name a `String` or `u32` column that has no gaps and is not itself `#[per]`".into(),
             ),
             Self::LevelsDisagree { name } => (
                 format!("the columns that share the levels `{name}` differ in type or in categories"),
@@ -183,9 +184,18 @@ impl fmt::Display for Mistake {
                 format!("`{name}` is not a field, and nothing uses the field `{field}`"),
                 format!("did you mean `{field}`?"),
             ),
-            Self::GapsWithoutDistribution { name } => (
+            Self::GapsWithoutDistribution { name, element } => (
                 format!("`{name}` can have missing cells, but no distribution to impute them from"),
-                format!("add one, as in `{name} ~ Normal(mu, sigma);`, or make it `Vec<f64>`"),
+                format!(
+                    "add one, as in `{name} ~ {};`, or make it `Vec<{}>`",
+                    match element {
+                        Element::Real => "Normal(mu, sigma)",
+                        Element::Count => "Binomial(10, p)",
+                        Element::Flag => "Bernoulli(p)",
+                        Element::Text => "Categorical(share)",
+                    },
+                    element.rust_name()
+                ),
             ),
             Self::Cycle { names } => (
                 format!("`{}` depends on itself: {} → {0}", names[0], names.join(" → ")),
@@ -252,11 +262,17 @@ impl fmt::Display for Mistake {
                 ),
                 format!("make it hold `{}`, or choose another distribution", needed.rust_name()),
             ),
-            Self::DiscreteParameter { name, needed } => (
-                format!(
-                    "`{name}` is not a field, and Lacuna does not support discrete unknowns yet"
-                ),
-                format!("if it is data, add `{name}: Vec<{}>` to the struct", needed.rust_name()),
+            Self::NeverMissing { name, nearest } => (
+                format!("`is_missing` takes a column that can have missing cells, and `{name}` is not one"),
+                did_you_mean(nearest).unwrap_or(format!("declare it as a field such as `{name}: Vec<Option<f64>>`")),
+            ),
+            Self::Unbounded { name } => (
+                format!("`{name}` is an unknown count that other statements depend on, so it needs a largest value"),
+                "bound it well above any likely value, as in `Poisson(3).truncated(..=30)`; if it is all observed, make it a `Vec<u32>` field".into(),
+            ),
+            Self::NotSummable { name } => (
+                format!("`{name}` is a discrete unknown, which is summed out, so each one may affect only its own row or group"),
+                "read it only where it belongs: not at a lag, in a recursion or a covariance, or beside one of a crossed grouping".into(),
             ),
             Self::Unrestricted { name, role, domain } => (
                 format!("`{name}` can be any real number, but {role} must be {}", domain.words()),

@@ -5,14 +5,14 @@ use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
 use super::{Phrase, inside, is_punct};
 use crate::mistake::Mistake;
 use crate::syntax::Operator::{self, *};
-use crate::syntax::{Call, Expr, ExprKind, Indexed, Loop, Place};
+use crate::syntax::{Call, Expr, ExprKind, Indexed, Loop, Place, indicated, indicator};
 
 /// Later stages recurse over expressions, inside a compiler whose stack we do not own.
 pub const MAX_DEPTH: usize = 64;
 const MAX_INDICES: usize = 4;
 
 /// Refused before their arguments are read, which would look like cycles and other mistakes.
-const PLANNED: [&str; 4] = ["is_missing", "mean", "lag", "Custom"];
+const PLANNED: [&str; 3] = ["mean", "lag", "Custom"];
 /// What PyMC's users put before a name.
 const MODULES: [&str; 4] = ["pm", "pymc", "pt", "np"];
 
@@ -118,6 +118,18 @@ fn sum(name: &Ident, group: &Group, depth: usize) -> syn::Result<ExprKind> {
             range => Ok(ExprKind::Sum(range, Box::new(term))),
         },
         _ => Err(Mistake::SumForm.at(group.span())),
+    }
+}
+
+/// Reads what is between the brackets of `is_missing(..)`.
+pub fn is_missing(group: &Group, depth: usize) -> syn::Result<Indexed> {
+    match &items(group, depth)?[..] {
+        [Expr { kind: ExprKind::Read(read), .. }] if indicated(&read.name).is_none() => {
+            Ok(Indexed { name: indicator(&read.name), indices: read.indices.clone() })
+        }
+        _ => {
+            Err(Mistake::Expected { what: "one column", example: "is_missing(x)" }.at(group.span()))
+        }
     }
 }
 
@@ -247,6 +259,7 @@ fn atom(phrase: &mut Phrase, depth: usize) -> syn::Result<ExprKind> {
             Some(_) if PLANNED.iter().any(|planned| name == planned) => {
                 return Err(Mistake::not_yet(format!("`{name}`")).at(&name));
             }
+            Some(group) if name == "is_missing" => ExprKind::Read(is_missing(group, depth)?),
             Some(group) if name == "sum" => sum(&name, group, depth)?,
             Some(group) => ExprKind::Call(call(name, group, depth)?),
             None if name == "Flat" || name == "HalfFlat" => {

@@ -2,13 +2,14 @@
 
 use proc_macro2::{Ident, Literal, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
+use std::collections::HashSet;
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
 use syn::{Attribute, GenericArgument, PathArguments, Token, Type};
 
 use super::marks;
 use crate::mistake::{Mistake, Mistakes};
-use crate::syntax::{Element, Field, Marks, Shape, spelling};
+use crate::syntax::{Element, ExprKind, Field, Marks, Shape, Statement, indicated, spelling};
 
 pub fn fields(body: TokenStream, mistakes: &mut Mistakes) -> syn::Result<Vec<Field>> {
     let parser = |input: ParseStream| {
@@ -23,6 +24,32 @@ pub fn fields(body: TokenStream, mistakes: &mut Mistakes) -> syn::Result<Vec<Fie
         Ok(fields)
     };
     parser.parse2(body)
+}
+
+pub fn indicators(statements: &[Statement]) -> Vec<Field> {
+    let mut names: Vec<&Ident> = Vec::new();
+    for statement in statements {
+        names.extend(statement.targets.iter().map(|target| &target.name));
+        statement.right.walk(&mut Vec::new(), &mut |expression, _| {
+            if let ExprKind::Read(read) = &expression.kind {
+                names.push(&read.name);
+            }
+        });
+    }
+    let mut seen = HashSet::new();
+    names.retain(|&name| indicated(name).is_some() && seen.insert(name));
+    let column = |name: &Ident| Field {
+        attributes: Vec::new(),
+        visibility: syn::Visibility::Inherited,
+        name: name.clone(),
+        rust_type: syn::parse_quote!(Vec<bool>),
+        default: None,
+        element: Element::Flag,
+        shape: Shape::Column,
+        has_known_type: true,
+        marks: Marks::default(),
+    };
+    names.into_iter().map(column).collect()
 }
 
 fn field(input: ParseStream, mistakes: &mut Mistakes) -> syn::Result<Field> {
@@ -87,22 +114,16 @@ fn as_float(value: TokenStream) -> TokenStream {
 fn classify(rust_type: &Type) -> syn::Result<(Element, Shape)> {
     let layers = layers(rust_type);
     let layers: Vec<&str> = layers.iter().map(String::as_str).collect();
-    let mistake = match layers[..] {
-        ["f64"] => return Ok((Element::Real, Shape::Constant)),
-        ["u32"] => return Ok((Element::Count, Shape::Constant)),
-        ["bool"] => return Ok((Element::Flag, Shape::Constant)),
-        ["Vec", "f64"] => return Ok((Element::Real, Shape::Column)),
-        ["Vec", "u32"] => return Ok((Element::Count, Shape::Column)),
-        ["Vec", "bool"] => return Ok((Element::Flag, Shape::Column)),
-        ["Vec", "Option", "f64"] => return Ok((Element::Real, Shape::IncompleteColumn)),
-        ["Vec", "String"] => return Ok((Element::Text, Shape::Column)),
+    let (shape, cell) = match layers[..] {
         ["Matrix"] => return Ok((Element::Real, Shape::Matrix)),
-        ["Vec", "Option", "u32" | "bool" | "String"] => {
-            Mistake::not_yet("missing cells in a discrete column")
-        }
-        _ => Mistake::FieldType,
+        ["Vec", "Option", cell] => (Shape::IncompleteColumn, cell),
+        ["Vec", cell] => (Shape::Column, cell),
+        [cell] if cell != "String" => (Shape::Constant, cell),
+        _ => (Shape::Column, ""),
     };
-    Err(syn::Error::new_spanned(rust_type, mistake))
+    let elements = [Element::Real, Element::Count, Element::Flag, Element::Text];
+    let element = elements.into_iter().find(|element| element.rust_name() == cell);
+    Ok((element.ok_or_else(|| syn::Error::new_spanned(rust_type, Mistake::FieldType))?, shape))
 }
 
 /// `Vec<Option<f64>>` has the layers Vec, Option and f64.

@@ -64,7 +64,7 @@ fn read(name: &Ident, attribute: &Attribute, field: &mut Field) -> Result<bool, 
         "label" => {
             marks.names_rows = true;
             attribute.meta.require_path_only().map_err(|_| form("label"))?;
-            labels
+            (has_labels && field.shape == Shape::Column, "a `String` or `u32` column without gaps")
         }
         "grid" => return Err(Mistake::not_yet("`#[grid]`")),
         _ => return Ok(false),

@@ -28,11 +28,13 @@ pub fn parse(input: TokenStream, mistakes: &mut Mistakes) -> syn::Result<Source>
             visibility,
             name,
             fields: field::fields(body.stream(), mistakes)?,
+            indicators: Vec::new(),
             statements: Vec::new(),
             unparsed_names: Vec::new(),
         };
         statement::Reader { source: &mut source, mistakes, loops: Vec::new() }
             .block(input.parse()?, &[]);
+        source.indicators = field::indicators(&source.statements);
         Ok(source)
     };
     parser.parse2(input)

@@ -3,7 +3,7 @@
 use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 use syn::parse::Parser;
 
-use super::expression::{MAX_DEPTH, counted, each_item, indexed, whole_expression};
+use super::expression::{MAX_DEPTH, counted, each_item, indexed, is_missing, whole_expression};
 use super::{Phrase, inside, is_punct};
 use crate::mistake::{Mistake, Mistakes};
 use crate::syntax::{Call, Expr, ExprKind, Indexed, Kind, Loop, Source, Statement, spelling};
@@ -159,12 +159,16 @@ fn target(phrase: &mut Phrase) -> syn::Result<Indexed> {
 
 fn whole_target(phrase: Phrase) -> syn::Result<Indexed> {
     let mut rest = phrase;
-    match target(&mut rest)? {
+    let target = match (target(&mut rest)?, rest.tokens) {
+        (call, [TokenTree::Group(group), ..]) if call.name == "is_missing" => {
+            rest.next();
+            is_missing(group, 0)?
+        }
+        (target, _) => target,
+    };
+    match target {
         target if rest.tokens.is_empty() => Ok(target),
         _ if rest.starts_with(",") => Err(Mistake::BareTuple.at(phrase.whole())),
-        target if target.name == "is_missing" => {
-            Err(Mistake::not_yet("`is_missing`").at(phrase.whole()))
-        }
         _ => Err(Mistake::LeftSide.at(phrase.whole())),
     }
 }

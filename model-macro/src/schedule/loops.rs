@@ -122,6 +122,31 @@ impl<'g> Loop<'g> {
     }
 }
 
+/// The values that a loop would compute a second time, at more cost than storing and loading them.
+pub fn worth_keeping<'a, 'g: 'a>(passes: impl Iterator<Item = &'a Loop<'g>>) -> Vec<Term<'g>> {
+    let (mut computed, mut worth) = (BTreeSet::new(), Vec::new());
+    for pass in passes {
+        let is_repeated =
+            |term: Term<'g>| computed.contains(&term) && pass.body.binary_search(&term).is_ok();
+        let is_costly = |term: &Term<'g>| {
+            is_repeated(*term)
+                && match term.op() {
+                    Op::Unary(op, _) => op.is_costly(),
+                    op => matches!(op, Op::Call(..)),
+                }
+        };
+        let fresh = pass.body.iter().filter(|&&term| !is_repeated(term));
+        let needed = fresh.flat_map(|term| term.op().operands());
+        for term in needed.chain(pass.outputs.iter().map(Output::value)) {
+            if reachable([term], is_repeated).iter().any(is_costly) {
+                add_once(&mut worth, term);
+            }
+        }
+        computed.extend(pass.body.iter().copied());
+    }
+    worth
+}
+
 /// The part of a scan that must go one element at a time.
 pub struct Recursion<'g> {
     pub scan: Term<'g>,

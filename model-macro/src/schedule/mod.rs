@@ -1,7 +1,8 @@
 //! Decides where each node of the density and its gradient runs.
 //!
-//! Element-wise nodes live only inside a loop, and are computed again if a later loop needs them.
-//! An array is kept in a buffer only if it is gathered from, scattered to or given to a routine.
+//! Element-wise nodes live only inside a loop, and cheap ones are computed again if a later loop
+//! needs them. An array is kept in a buffer if it is costly and needed again, gathered from,
+//! scattered to or given to a routine.
 
 mod loops;
 
@@ -50,16 +51,36 @@ struct Planner<'g> {
     steps: Vec<Step<'g>>,
 }
 
-pub fn schedule<'g>(log_density: Term<'g>, gradient: &[(Unknown<'g>, Term<'g>)]) -> Schedule<'g> {
-    let all = reachable(
-        gradient.iter().map(|&(_, derivative)| derivative).chain([log_density]),
-        Term::moves,
-    );
+/// `wanted` are arrays that the runtime reads after a gradient.
+pub fn schedule<'g>(
+    log_density: Term<'g>,
+    gradient: &[(Unknown<'g>, Term<'g>)],
+    wanted: &[Term<'g>],
+) -> Schedule<'g> {
+    let plain = keeping(log_density, gradient, wanted);
+    let passes = plain
+        .steps
+        .iter()
+        .filter_map(|step| if let Step::Loop(pass) = step { Some(pass) } else { None });
+    match loops::worth_keeping(passes) {
+        repeated if repeated.is_empty() => plain,
+        repeated => keeping(log_density, gradient, &[wanted, &repeated].concat()),
+    }
+}
+
+fn keeping<'g>(
+    log_density: Term<'g>,
+    gradient: &[(Unknown<'g>, Term<'g>)],
+    wanted: &[Term<'g>],
+) -> Schedule<'g> {
+    let derivatives = gradient.iter().map(|&(_, derivative)| derivative);
+    let all =
+        reachable(derivatives.chain([log_density]).chain(wanted.iter().copied()), Term::moves);
     let inside_scans = loops::inside_scans(&all);
     let nodes: Vec<Term> =
         all.iter().copied().filter(|term| term.moves() && !inside_scans.contains(term)).collect();
 
-    let (mut buffers, mut waiting) = (BTreeSet::new(), Vec::new());
+    let (mut buffers, mut waiting) = (BTreeSet::from_iter(wanted.iter().copied()), Vec::new());
     for &term in &nodes {
         match term.op() {
             Op::Reduce(..) => waiting.push(Output::Sum(term)),

@@ -10,6 +10,8 @@ pub struct Source {
     pub visibility: syn::Visibility,
     pub name: Ident,
     pub fields: Vec<Field>,
+    /// Each `is_missing(x)` that is mentioned, as if it were a `bool` column.
+    pub indicators: Vec<Field>,
     pub statements: Vec<Statement>,
     /// Names that statements which did not parse appear to define.
     pub unparsed_names: Vec<Ident>,
@@ -178,7 +180,19 @@ impl From<&Expr> for Place {
 
 /// A name as it appears in tables and messages: `r#type` is `type`.
 pub fn spelling(name: &Ident) -> String {
-    name.unraw().to_string()
+    indicated(name).map_or(name.unraw().to_string(), |column| format!("is_missing({column})"))
+}
+
+const INDICATOR: &str = "__is_missing_";
+
+/// The name that stands for `is_missing(column)`.
+pub fn indicator(column: &Ident) -> Ident {
+    Ident::new(&format!("{INDICATOR}{}", column.unraw()), column.span())
+}
+
+/// The column, if this name is an [`indicator`].
+pub fn indicated(name: &Ident) -> Option<String> {
+    name.to_string().strip_prefix(INDICATOR).map(str::to_owned)
 }
 
 impl Element {

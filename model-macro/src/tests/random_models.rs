@@ -81,7 +81,7 @@ fn compare<'g>(
     seed: u64,
 ) -> Result<Outcome, String> {
     let axes: Vec<Vec<AxisId>> =
-        model.variables.iter().map(|variable| variable.1.clone()).collect();
+        model.variables.iter().map(|variable| variable.axes.clone()).collect();
     let name = |variable: usize, indices: &HashMap<AxisId, usize>| match Vec::from_iter(
         axes[variable].iter().map(|axis| {
             (indices[axis] + usize::from(matches!(graph.axis(*axis), Axis::Steps(_)))).to_string()

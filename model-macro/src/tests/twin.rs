@@ -289,6 +289,8 @@ fn unary(op: Unary, x: Dual64) -> Dual64 {
         Unary::InvLogit if x.re == f64::INFINITY => 1.0.into(),
         Unary::InvLogit => ((-x).exp() + 1.0).recip(),
         Unary::NormalCdf => normal_cdf(x),
+        Unary::Weight if x.re > f64::NEG_INFINITY => x.exp(),
+        Unary::Weight => 0.0.into(),
         Unary::LnInvLogit | Unary::LnNormalCdf | Unary::InverseMills => {
             panic!("{op:?} is neither in a model as written nor in one that is expanded")
         }

@@ -3,20 +3,20 @@
 use rayon::prelude::*;
 use std::fmt;
 
-use super::{table, trouble};
+use super::{Omission, table, trouble};
 use crate::fit::{Convergence, Fit, Posterior, Ranker};
 
 pub const INTERVAL_MASS: f64 = 0.89;
 
 /// Each unknown's posterior and how far to trust it. It prints as a table, then any trouble in
-/// words. The table shows the first 20 elements of a variable; `{:#}` shows them all.
+/// words and whatever [`Fit::audit`] finds. The table shows the first 20 elements of a variable; `{:#}` shows them all.
 ///
 /// ```
 #[doc = crate::doc_model!()]
 /// let summary = heights.sample(&Nuts::default().seed(1))?.summary();
 /// println!("{summary}");
 /// assert_eq!(summary.rows().len(), 3);
-/// assert!(summary.trouble().is_empty());
+/// assert!(summary.trouble().is_empty() && summary.audit().is_empty());
 /// # Ok::<(), lacuna::Error>(())
 /// ```
 #[derive(Clone)]
@@ -24,6 +24,7 @@ pub struct Summary {
     heading: String,
     rows: Vec<SummaryRow>,
     trouble: Vec<String>,
+    omissions: Vec<Omission>,
 }
 
 /// One unknown in a [`Summary`]. [`Draws`](crate::Draws) says what each figure means.
@@ -42,6 +43,9 @@ pub struct SummaryRow {
     pub name: String,
     /// The `#[label]` of its row, if it has one.
     pub label: Option<String>,
+    /// For a category, each label with its probability. If the labels are text, the mean, sd,
+    /// interval and Monte Carlo error are NaN.
+    pub probabilities: Vec<(String, f64)>,
     /// The posterior mean.
     pub mean: f64,
     /// The posterior standard deviation.
@@ -62,6 +66,7 @@ impl<M> Fit<M> {
     /// Describes every parameter and missing cell; see [`Summary`].
     pub fn summary(&self) -> Summary {
         let mut summary = self.posterior().summary();
+        summary.omissions = self.audit();
         if self.has_columns_but_no_rows() {
             summary.trouble.push("The data have no rows, so this is the prior.".into());
         }
@@ -76,14 +81,23 @@ impl Posterior {
         let row = |(index, name): (usize, &String)| {
             let draws = self.draws_at(index);
             let Convergence { rhat, ess_bulk, ess_tail } = ranker.assess(&draws);
-            let (mean, sd, interval) = (draws.mean(), draws.sd(), draws.interval(INTERVAL_MASS));
+            let (entry, (low, high)) = (&self.entries()[index], draws.interval(INTERVAL_MASS));
+            let is_text = entry.categories.as_ref().is_some_and(|categories| categories.is_text);
+            let [mean, sd, low, high, mcse_mean] =
+                [draws.mean(), draws.sd(), low, high, draws.mcse_mean()]
+                    .map(|figure| if is_text { f64::NAN } else { figure });
             SummaryRow {
                 name: name.clone(),
-                label: self.row_name(index).cloned(),
+                label: entry.row_name.clone(),
+                probabilities: entry
+                    .categories
+                    .iter()
+                    .flat_map(|_| draws.probabilities())
+                    .collect(),
                 mean,
                 sd,
-                interval,
-                mcse_mean: draws.mcse_mean(),
+                interval: (low, high),
+                mcse_mean,
                 ess_bulk,
                 ess_tail,
                 rhat,
@@ -91,15 +105,18 @@ impl Posterior {
         };
         let rows: Vec<SummaryRow> = self.names().par_iter().enumerate().map(row).collect();
         let settings = &self.run().settings;
+        let draws = match self.run().dimension {
+            0 => "independent draws".into(),
+            _ => format!("draws after {} of warm-up", settings.warmup),
+        };
         let heading = format!(
-            "{} chain{} of {} draws after {} of warm-up, seed {}",
+            "{} chain{} of {} {draws}, seed {}",
             settings.chains,
             if settings.chains == 1 { "" } else { "s" },
             settings.draws,
-            settings.warmup,
             self.seed()
         );
-        Summary { heading, trouble: trouble::in_words(self, &rows), rows }
+        Summary { heading, trouble: trouble::in_words(self, &rows), rows, omissions: Vec::new() }
     }
 }
 
@@ -113,12 +130,18 @@ impl Summary {
     pub fn trouble(&self) -> &[String] {
         &self.trouble
     }
+
+    /// What [`Fit::audit`] found.
+    pub fn audit(&self) -> &[Omission] {
+        &self.omissions
+    }
 }
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}\n{}", self.heading, table::render(&self.rows, f.alternate()))?;
-        self.trouble.iter().try_for_each(|trouble| write!(f, "\n\nWarning: {trouble}"))
+        self.trouble.iter().try_for_each(|trouble| write!(f, "\n\nWarning: {trouble}"))?;
+        self.omissions.iter().try_for_each(|omission| write!(f, "\n\nImputation: {omission}"))
     }
 }
 

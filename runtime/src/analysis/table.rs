@@ -4,15 +4,16 @@ use super::SummaryRow;
 
 const HEADER: [&str; 8] = ["", "mean", "sd", "5.5%", "94.5%", "ess_bulk", "ess_tail", "R-hat"];
 const MAX_ELEMENTS_SHOWN: usize = 20;
+const MAX_LABELS_SHOWN: usize = 7;
 
 pub fn render(rows: &[SummaryRow], in_full: bool) -> String {
     let variable = |row: &'_ SummaryRow| row.name.split('[').next().unwrap_or_default().to_owned();
     let mut lines = vec![(HEADER.map(String::from), String::new())];
     for elements in rows.chunk_by(|a, b| variable(a) == variable(b)) {
         let shown = if in_full { elements.len() } else { elements.len().min(MAX_ELEMENTS_SHOWN) };
-        lines.extend(elements[..shown].iter().map(|row| (cells(row), String::new())));
+        lines.extend(elements[..shown].iter().map(|row| (cells(row), probabilities(row))));
         if let (more @ 1.., Some((_, note))) = (elements.len() - shown, lines.last_mut()) {
-            *note = format!(
+            *note += &format!(
                 "\n… and {more} more of {}; print with {{:#}} to see them",
                 variable(&elements[0])
             );
@@ -36,7 +37,8 @@ fn cells(row: &SummaryRow) -> [String; HEADER.len()] {
     };
     // A heavy tail inflates the sd, and would round the interval away.
     let spread = row.sd.min(row.interval.1 - row.interval.0);
-    let figure = |value| to_resolution(value, spread);
+    let is_text = row.mean.is_nan() && !row.probabilities.is_empty();
+    let figure = |value| if is_text { "-".into() } else { to_resolution(value, spread) };
     [
         row.label
             .as_ref()
@@ -52,8 +54,22 @@ fn cells(row: &SummaryRow) -> [String; HEADER.len()] {
     ]
 }
 
+/// In the labels' order, without the least likely if there are many.
+fn probabilities(row: &SummaryRow) -> String {
+    let mut shown = Vec::from_iter(row.probabilities.iter().enumerate());
+    shown.sort_by(|(_, a), (_, b)| b.1.total_cmp(&a.1));
+    let others: f64 =
+        shown.drain(MAX_LABELS_SHOWN.min(shown.len())..).map(|(_, other)| other.1).sum();
+    shown.sort_by_key(|&(place, _)| place);
+    let each = shown.into_iter().map(|(_, (label, share))| format!("{label}: {share:.2}"));
+    let others = (row.probabilities.len() > MAX_LABELS_SHOWN)
+        .then(|| format!("the rest: {:.2}", others.abs()));
+    let list = Vec::from_iter(each.chain(others)).join(", ").replace(char::is_control, " ");
+    if list.is_empty() { list } else { format!("  {list}") }
+}
+
 /// Rounds at the second digit of `spread`, which is about as far as a few thousand draws reach.
-fn to_resolution(value: f64, spread: f64) -> String {
+pub fn to_resolution(value: f64, spread: f64) -> String {
     let magnitude = |x: f64| x.abs().log10().floor();
     let last_digit = magnitude(spread) - 1.0;
     if !last_digit.is_finite() || !value.is_finite() {

@@ -26,8 +26,10 @@ pub fn in_words(posterior: &Posterior, rows: &[SummaryRow]) -> Vec<String> {
             "ESS is under {MIN_ESS} for {names}, so means and intervals are rough. Take more `draws`."
         ));
     }
+    // The data may well settle a discrete unknown.
+    let sampled = posterior.sampled().map(|(index, _)| &rows[index]);
     let undefined: Vec<_> =
-        rows.iter().filter(|row| row.rhat.is_nan()).map(|row| format!("`{}`", row.name)).collect();
+        sampled.filter(|row| row.rhat.is_nan()).map(|row| format!("`{}`", row.name)).collect();
     if !undefined.is_empty() {
         let names = listed(undefined.into_iter());
         trouble.push(format!(

@@ -96,8 +96,9 @@ impl FieldValue for Matrix {
     }
 
     fn add_column(&mut self, cells: Cells) {
-        let column = cells.into_numbers();
-        self.rows = column.len();
-        self.columns.push(column);
+        self.rows = cells.rows();
+        let count = if let Cells::Matrix { columns, .. } = cells { columns } else { 1 };
+        self.columns
+            .extend((0..count).map(|at| cells.numbers()[at * self.rows..][..self.rows].to_vec()));
     }
 }

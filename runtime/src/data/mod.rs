@@ -6,7 +6,6 @@ pub mod csv;
 mod matrix;
 
 use std::collections::HashMap;
-use unicode_normalization::UnicodeNormalization;
 
 use crate::{Error, Result};
 
@@ -32,6 +31,7 @@ pub enum Element {
 }
 
 /// A field's contents. A constant is one number.
+#[derive(Clone)]
 pub enum Cells {
     Numbers(Vec<f64>),
     /// The distinct labels in the order met, and which of them each row has.
@@ -51,6 +51,39 @@ impl Cells {
         match self {
             Self::Numbers(cells) | Self::Text { codes: cells, .. } => cells.len(),
             Self::Matrix { rows, .. } => *rows,
+        }
+    }
+
+    /// Codes, if it is text.
+    pub fn numbers(&self) -> &[f64] {
+        let (Self::Numbers(numbers)
+        | Self::Text { codes: numbers, .. }
+        | Self::Matrix { by_column: numbers, .. }) = self;
+        numbers
+    }
+
+    /// `None` unless the cell is text that is not missing.
+    pub fn label(&self, row: usize) -> Option<&str> {
+        match self {
+            Self::Text { labels, codes } if !codes[row].is_nan() => {
+                Some(&labels[codes[row] as usize])
+            }
+            _ => None,
+        }
+    }
+
+    pub fn at_rows(&self, chosen: &[usize]) -> Self {
+        let pick = |column: &[f64]| Vec::from_iter(chosen.iter().map(|&row| column[row]));
+        match *self {
+            Self::Numbers(ref cells) => Self::Numbers(pick(cells)),
+            Self::Text { ref labels, ref codes } => {
+                Self::Text { labels: labels.clone(), codes: pick(codes) }
+            }
+            Self::Matrix { rows, columns, ref by_column } => Self::Matrix {
+                rows: chosen.len(),
+                columns,
+                by_column: by_column.chunks(rows.max(1)).flat_map(pick).collect(),
+            },
         }
     }
 
@@ -78,15 +111,25 @@ impl Interner {
     }
 }
 
-pub const HOW_TO_SAY_MISSING: &str = "a column with missing cells is a `Vec<Option<f64>>`";
+impl Element {
+    pub fn how_to_say_missing(self) -> String {
+        let cell = match self {
+            Self::Real => "f64",
+            Self::Count => "u32",
+            Self::Flag => "bool",
+            Self::Text => "String",
+        };
+        format!("a column with missing cells is a `Vec<Option<{cell}>>`")
+    }
+}
 
 /// A column, a matrix or a constant.
 pub trait FieldValue {
     /// The cells, or an error that names the first one that is not finite.
     fn to_cells(&self, name: &str) -> Result<Cells>;
 
-    /// Takes a column from a file, whose cells are valid for the field's type.
-    fn add_column(&mut self, _cells: Cells) {}
+    /// Takes cells that are valid for the field's type. A matrix adds them to its columns.
+    fn add_column(&mut self, cells: Cells);
 }
 
 pub trait Cell: Copy {
@@ -112,7 +155,16 @@ cell! {
     f64: Some, |number| number;
     u32: |count: u32| Some(count.into()), |number| number as u32;
     bool: |flag: bool| Some(flag.into()), |number| number != 0.0;
-    Option<f64>: |cell| cell, |number: f64| Some(number).filter(|number| !number.is_nan());
+}
+
+impl<C: Cell> Cell for Option<C> {
+    fn to_number(self) -> Option<f64> {
+        self?.to_number()
+    }
+
+    fn from_number(number: f64) -> Self {
+        (!number.is_nan()).then(|| C::from_number(number))
+    }
 }
 
 fn finite(cell: impl Cell, name: &str, row: Option<usize>) -> Result<f64> {
@@ -120,7 +172,10 @@ fn finite(cell: impl Cell, name: &str, row: Option<usize>) -> Result<f64> {
         None => return Ok(f64::NAN),
         Some(number) if number.is_finite() => return Ok(number),
         Some(number) if number.is_nan() && row.is_some() => {
-            format!("NaN is not a value; {HOW_TO_SAY_MISSING}, and `None` marks each of them")
+            format!(
+                "NaN is not a value; {}, and `None` marks each of them",
+                Element::Real.how_to_say_missing()
+            )
         }
         Some(number) => format!("{number} is not a finite number"),
     };
@@ -130,6 +185,10 @@ fn finite(cell: impl Cell, name: &str, row: Option<usize>) -> Result<f64> {
 impl<C: Cell> FieldValue for C {
     fn to_cells(&self, name: &str) -> Result<Cells> {
         Ok(Cells::Numbers(vec![finite(*self, name, None)?]))
+    }
+
+    fn add_column(&mut self, cells: Cells) {
+        *self = C::from_number(cells.numbers()[0]);
     }
 }
 
@@ -147,18 +206,28 @@ impl<C: Cell> FieldValue for Vec<C> {
     }
 }
 
+fn interned<'a>(cells: impl Iterator<Item = Option<&'a String>>) -> Result<Cells> {
+    let mut interner = Interner::default();
+    let codes = cells.map(|cell| cell.map_or(f64::NAN, |label| interner.code(label))).collect();
+    Ok(Cells::Text { labels: interner.labels, codes })
+}
+
 impl FieldValue for Vec<String> {
     fn to_cells(&self, _: &str) -> Result<Cells> {
-        let mut interner = Interner::default();
-        let codes = self.iter().map(|label| interner.code(label)).collect();
-        Ok(Cells::Text { labels: interner.labels, codes })
+        interned(self.iter().map(Some))
     }
 
     fn add_column(&mut self, cells: Cells) {
-        if let Cells::Text { labels, codes } = cells {
-            // A file may spell one accented letter in two ways.
-            let labels = Vec::from_iter(labels.iter().map(|label| label.nfc().collect::<String>()));
-            *self = codes.into_iter().map(|code| labels[code as usize].clone()).collect();
-        }
+        *self = (0..cells.rows()).map(|row| cells.label(row).unwrap_or_default().into()).collect();
+    }
+}
+
+impl FieldValue for Vec<Option<String>> {
+    fn to_cells(&self, _: &str) -> Result<Cells> {
+        interned(self.iter().map(Option::as_ref))
+    }
+
+    fn add_column(&mut self, cells: Cells) {
+        *self = (0..cells.rows()).map(|row| cells.label(row).map(String::from)).collect();
     }
 }

@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use super::requirements::check_data;
+use super::spec::{BufferId, Recipe};
 use super::{Coordinates, Dataset, Evaluator, LogDensity, Plan};
 use crate::Result;
 use crate::math::{self, Aligned, InstructionSet};
@@ -11,7 +12,7 @@ use crate::math::{self, Aligned, InstructionSet};
 /// A model's log density on its data, for benchmarks or for another sampler.
 ///
 /// Its coordinates are unconstrained, and the density includes their Jacobians and every
-/// constant. A coordinate that is not the unknown's own value is named `free(name)`; for a positive
+/// constant. Discrete unknowns are summed out. A coordinate that is not the unknown's own value is named `free(name)`; for a positive
 /// unknown it is the logarithm. `docs/sampling.md` lists the others.
 ///
 /// ```
@@ -32,9 +33,21 @@ pub struct ModelDensity {
 }
 
 impl ModelDensity {
-    pub(crate) fn new(dataset: Dataset, instruction_set: InstructionSet) -> Result<Self> {
-        check_data(&dataset)?;
-        let (plan, coordinates, buffers) = Plan::new(&dataset, instruction_set);
+    pub(crate) fn new(mut dataset: Dataset, instruction_set: InstructionSet) -> Result<Self> {
+        let spec = dataset.spec;
+        check_data(&dataset, false)?;
+        if !spec.levels.is_empty() {
+            dataset.enumerate()?;
+            check_data(&dataset, true)?;
+        }
+        let (plan, mut coordinates, buffers) = Plan::new(&dataset, instruction_set);
+        for &id in spec.levels.iter().flat_map(|level| level.variables) {
+            coordinates.assign(id, &dataset.unknown_elements(id), false);
+        }
+        for &Recipe { variable, drawn, .. } in spec.recipes {
+            let elements = Evaluator::those_where(&dataset, drawn, spec.variables[variable].space);
+            coordinates.assign(variable, &elements, false);
+        }
         Ok(Self {
             dataset: dataset.into(),
             coordinates: coordinates.into(),
@@ -44,14 +57,19 @@ impl ModelDensity {
         })
     }
 
+    /// As the last gradient left it.
+    pub(crate) fn buffer(&self, buffer: BufferId) -> &[f64] {
+        &self.buffers[self.plan.starts[buffer]..]
+    }
+
     fn names(&self) -> Vec<String> {
         let spec = self.dataset.spec;
-        let mut names = vec![String::new(); self.dimension()];
+        let mut names = vec![String::new(); self.coordinates.len()];
         for (variable, element, coordinate) in self.coordinates.listed(&self.dataset) {
             names[coordinate] = self.dataset.element_name(variable, element);
         }
         for unknown in spec.unknowns.iter().filter(|unknown| !spec.is_unconstrained(unknown)) {
-            for &(_, coordinate) in self.coordinates.of(unknown.variable) {
+            for &(_, coordinate) in self.coordinates.sampled(unknown.variable) {
                 names[coordinate] = format!("free({})", names[coordinate]);
             }
         }
@@ -61,7 +79,7 @@ impl ModelDensity {
 
 impl LogDensity for ModelDensity {
     fn dimension(&self) -> usize {
-        self.coordinates.len()
+        self.coordinates.dimension
     }
 
     #[inline]
@@ -87,7 +105,7 @@ impl LogDensity for ModelDensity {
             observed.retain(|value| value.is_finite());
             let (mean, sd) = (math::mean(&observed), math::sd(&observed));
             if sd > 0.0 {
-                for &(_, coordinate) in self.coordinates.of(unknown.variable) {
+                for &(_, coordinate) in self.coordinates.sampled(unknown.variable) {
                     position[coordinate] = mean + sd * position[coordinate] / 2.0;
                 }
             }

@@ -1,43 +1,58 @@
-//! Where each unknown lies in a position: arrays first, then scalars.
+//! Where each unknown lies in a draw: sampled arrays, then sampled scalars, then those that are
+//! drawn afterwards. The sampler's position is the first two parts.
 
 use super::Dataset;
 use super::spec::{Spec, VariableId};
 
+/// Unknown elements and their coordinates, by element.
+type Places = Vec<(usize, usize)>;
+
 pub struct Coordinates {
-    /// For each variable, its unknown elements and their coordinates, by element.
-    by_variable: Vec<Vec<(usize, usize)>>,
+    /// For each variable.
+    sampled: Vec<Places>,
+    drawn: Vec<Places>,
+    /// How many are sampled.
+    pub dimension: usize,
     len: usize,
 }
 
 impl Coordinates {
     pub fn new(spec: &Spec) -> Self {
-        Self { by_variable: vec![Vec::new(); spec.variables.len()], len: 0 }
+        let none = vec![Vec::new(); spec.variables.len()];
+        Self { sampled: none.clone(), drawn: none, dimension: 0, len: 0 }
     }
 
-    /// Gives the next coordinates to these elements, in the order given.
-    pub fn assign(&mut self, variable: VariableId, elements: &[usize]) {
-        let unknowns = &mut self.by_variable[variable];
-        unknowns.extend(elements.iter().copied().zip(self.len..));
-        unknowns.sort();
-        self.len += unknowns.len();
+    /// Gives the next coordinates to these elements, in the order given. All that are sampled
+    /// must come before any that is not.
+    pub fn assign(&mut self, variable: VariableId, elements: &[usize], is_sampled: bool) {
+        let places = &mut if is_sampled { &mut self.sampled } else { &mut self.drawn }[variable];
+        places.extend(elements.iter().copied().zip(self.len..));
+        places.sort();
+        self.len += elements.len();
+        self.dimension = if is_sampled { self.len } else { self.dimension };
     }
 
     pub fn len(&self) -> usize {
         self.len
     }
 
-    pub fn of(&self, variable: VariableId) -> &[(usize, usize)] {
-        &self.by_variable[variable]
+    pub fn sampled(&self, variable: VariableId) -> &[(usize, usize)] {
+        &self.sampled[variable]
+    }
+
+    pub fn of(&self, variable: VariableId) -> impl Iterator<Item = (usize, usize)> {
+        self.sampled[variable].iter().chain(&self.drawn[variable]).copied()
     }
 
     /// `None` if that element is observed or fixed.
     pub fn find(&self, variable: VariableId, element: usize) -> Option<usize> {
-        let unknowns = self.of(variable);
-        let without_gaps = unknowns.get(element).filter(|unknown| unknown.0 == element);
-        let found = without_gaps.or_else(|| {
-            unknowns.get(unknowns.binary_search_by_key(&element, |unknown| unknown.0).ok()?)
-        });
-        found.map(|unknown| unknown.1)
+        [&self.sampled[variable], &self.drawn[variable]].into_iter().find_map(|places| {
+            let without_gaps = places.get(element).filter(|place| place.0 == element);
+            let found = without_gaps.or_else(|| {
+                places.get(places.binary_search_by_key(&element, |place| place.0).ok()?)
+            });
+            found.map(|place| place.1)
+        })
     }
 
     /// Every unknown's variable, element and coordinate, as tables list them: parameters and then
@@ -48,7 +63,8 @@ impl Coordinates {
             variables.partition(|(_, variable)| variable.column().is_some());
         let mut listed = Vec::with_capacity(self.len);
         for (id, variable) in parameters.into_iter().chain(cells) {
-            let mut own = self.of(id).to_vec();
+            let mut own = Vec::from_iter(self.of(id));
+            own.sort();
             if !variable.axes.is_sorted() {
                 own.sort_by_cached_key(|&(element, _)| {
                     dataset.indices(variable.space, variable.axes, element)

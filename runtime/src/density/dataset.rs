@@ -1,18 +1,25 @@
 //! A model's data in the user's row order, with all that follows from the data alone and is small.
 
+use std::ops::RangeInclusive;
+
+use super::cases::Enumeration;
 use super::labels::{self, Labels};
-use super::spec::{Axis, AxisId, Op, SpaceId, Spec, VariableId};
+use super::spec::{Axis, AxisId, Op, Reduction, SpaceId, Spec, VariableId};
 use super::{Evaluator, Kept};
-use crate::data::{Cells, FieldValue};
+use crate::data::{Cells, Element, FieldValue};
 use crate::error::shown;
 use crate::math::Shape;
 use crate::{Error, Result};
 
 /// Offsets are kept in 32 bits.
 const MAX_ELEMENTS: f64 = 2e9;
+const MAX_DRAWS: usize = 256;
+const MAX_NUMBERS: usize = 1 << 20;
 
 pub struct Dataset {
     pub spec: &'static Spec,
+    /// As the struct held them.
+    pub fields: Vec<Cells>,
     /// For each variable, its numbers in the order of its space. Only fields have any.
     pub cells: Vec<Vec<f64>>,
     /// Likewise, the index of each cell's label.
@@ -21,17 +28,36 @@ pub struct Dataset {
     /// For each axis.
     pub lengths: Vec<usize>,
     pub kept: Kept,
+    /// For each level, once [`Self::enumerate`] has run.
+    pub levels: Vec<Enumeration>,
 }
 
 impl Dataset {
-    pub fn new(spec: &'static Spec, fields: &[&dyn FieldValue]) -> Result<Self> {
+    /// `inherited` has figures of other data, such as the means behind `standardize`, that stand
+    /// in for this data's own.
+    pub fn new(spec: &'static Spec, fields: &[&dyn FieldValue], inherited: &Kept) -> Result<Self> {
         let fields = fields
             .iter()
             .zip(spec.variables)
             .map(|(field, variable)| field.to_cells(variable.name));
         let fields = fields.collect::<Result<Vec<_>>>()?;
         check_shapes(spec, &fields)?;
-        let (labels, codes) = labels::assign(spec, &fields)?;
+        let mut dataset = Self::labelled(spec, fields, inherited, &[])?;
+        let possible = dataset.possible_labels()?;
+        if !possible.is_empty() {
+            dataset = Self::labelled(spec, dataset.fields, inherited, &possible)?;
+        }
+        dataset.compute_kept()?;
+        Ok(dataset)
+    }
+
+    fn labelled(
+        spec: &'static Spec,
+        fields: Vec<Cells>,
+        inherited: &Kept,
+        possible: &[(VariableId, RangeInclusive<u32>)],
+    ) -> Result<Self> {
+        let (labels, codes) = labels::assign(spec, &fields, possible)?;
         let length = |axis: &Axis| match (*axis, &fields[..]) {
             (Axis::Rows(column), _) => fields[column].rows(),
             (Axis::Labels(column), _) => labels.of(column).len(),
@@ -39,15 +65,20 @@ impl Dataset {
             (Axis::Columns(matrix), _) if let Cells::Matrix { columns, .. } = fields[matrix] => {
                 columns
             }
-            (Axis::Columns(_), _) => 0,
+            (Axis::Columns(_) | Axis::Contexts(_) | Axis::Cases(_), _) => 0,
             (Axis::Range { len, .. }, _) => len,
             (Axis::Terms(terms), _) => terms.len(),
         };
         let lengths = spec.axes.iter().map(length).collect();
-        let mut cells: Vec<_> = fields.into_iter().map(Cells::into_numbers).collect();
+        let numbers = |(field, codes): (&Cells, &Vec<f64>)| match field {
+            Cells::Text { .. } if !codes.is_empty() => codes.clone(),
+            _ => field.numbers().to_vec(),
+        };
+        let mut cells: Vec<_> = fields.iter().zip(&codes).map(numbers).collect();
         cells.resize(spec.variables.len(), Vec::new());
 
-        let mut dataset = Self { spec, cells, codes, labels, lengths, kept: Kept::new() };
+        let (kept, levels) = (inherited.clone(), Vec::new());
+        let mut dataset = Self { spec, fields, cells, codes, labels, lengths, kept, levels };
         dataset.check_sizes()?;
         for (id, column) in spec.columns() {
             if let Some(group) = column.group {
@@ -62,8 +93,37 @@ impl Dataset {
                     .collect();
             }
         }
-        dataset.compute_kept()?;
         Ok(dataset)
+    }
+
+    /// The figures of the observed cells that the model uses, for other data to inherit.
+    pub fn observed_figures(&self) -> Kept {
+        let is_figure = |id: usize| match self.spec.nodes[id].op {
+            Op::Reduce(reduction, ..) => !matches!(reduction, Reduction::Sum | Reduction::SumLn1p),
+            _ => false,
+        };
+        self.kept
+            .iter()
+            .filter(|(id, _)| is_figure(**id))
+            .map(|(&id, kept)| (id, kept.clone()))
+            .collect()
+    }
+
+    /// Lays out the cases of every level, whose axes are empty until then.
+    pub fn enumerate(&mut self) -> Result<()> {
+        for level in self.spec.levels {
+            self.levels.push(Enumeration::new(self, level)?);
+        }
+        for (length, axis) in self.lengths.iter_mut().zip(self.spec.axes) {
+            match *axis {
+                Axis::Contexts(level) => *length = self.levels[level].contexts(),
+                Axis::Cases(level) => *length = self.levels[level].cases(),
+                _ => {}
+            }
+        }
+        self.check_sizes()?;
+        self.kept = self.observed_figures();
+        self.compute_kept()
     }
 
     pub fn size(&self, space: SpaceId) -> usize {
@@ -73,6 +133,11 @@ impl Dataset {
     /// At least 1, the size of a scalar.
     pub fn largest_size(&self) -> usize {
         (0..self.spec.spaces.len()).map(|space| self.size(space)).fold(1, usize::max)
+    }
+
+    /// How many draws to evaluate together, so that their whole arrays stay small.
+    pub fn draws_at_once(&self) -> usize {
+        (MAX_NUMBERS / self.largest_size()).clamp(1, MAX_DRAWS)
     }
 
     /// How the vectors along an axis lie among the elements of a space.
@@ -131,9 +196,10 @@ impl Dataset {
         {
             let first = *first_rows[code as usize].get_or_insert(row);
             if cells[first] != cells[row] {
-                let text = |row: usize| match column.labels.zip(self.codes[id].get(row)) {
-                    Some((labels, &code)) => self.labels.of(labels)[code as usize].clone(),
-                    None => shown(cells[row]),
+                let text = |row: usize| match self.fields[id].label(row) {
+                    Some(label) => label.into(),
+                    None if column.element == Element::Real => shown(cells[row]),
+                    None => labels::spelt(cells[row], column.element),
                 };
                 let problem = format!(
                     "it must have one value for each `{groups}`, but group {} has {} in row {first} and {} in row {row}",

@@ -2,7 +2,7 @@
 //! many draws at once. Only what those elements need is computed.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use super::spec::{Leaf, Node, NodeId, Op, Reduction, SpaceId, VariableId};
@@ -33,13 +33,35 @@ pub struct Evaluator<'a> {
     pub kept: Kept,
     /// The results so far of the scans under way.
     scans: Vec<Vec<f64>>,
+    /// For each draw.
+    trial: Vec<f64>,
 }
 
 impl<'a> Evaluator<'a> {
     /// Without unknowns, they read as NaN.
     pub fn new(dataset: &'a Dataset, unknowns: Option<Unknowns<'a>>) -> Self {
         let draws = unknowns.map_or(1, |unknowns| unknowns.free.len().max(unknowns.values.len()));
-        Self { dataset, unknowns, draws, kept: Kept::new(), scans: Vec::new() }
+        Self { dataset, unknowns, draws, kept: Kept::new(), scans: Vec::new(), trial: Vec::new() }
+    }
+
+    pub fn dataset(&self) -> &'a Dataset {
+        self.dataset
+    }
+
+    pub fn draws(&self) -> usize {
+        self.draws
+    }
+
+    /// Sets the leaf `Trial`, and forgets the scalars, which may have read it.
+    pub fn try_out(&mut self, trial: Vec<f64>) {
+        self.kept.retain(|&id, _| self.dataset.spec.nodes[id].op.is_whole());
+        self.trial = trial;
+    }
+
+    /// The elements of a space at which a condition on the data holds.
+    pub fn those_where(dataset: &Dataset, condition: NodeId, space: SpaceId) -> Vec<usize> {
+        let holds = Evaluator::new(dataset, None).all(condition, space);
+        (0..holds.len()).filter(|&element| holds[element] != 0.0).collect()
     }
 
     /// How many elements to ask for at once.
@@ -139,6 +161,9 @@ impl<'a> Evaluator<'a> {
             }
             Op::Position(axis) => dataset.positions(node.space, axis, elements),
             Op::Leaf(leaf, variable) => self.leaf(leaf, variable, elements),
+            Op::Gather(source, offsets) if dataset.spec.nodes[offsets].moves => {
+                self.gather_by_draw(source, offsets, elements)
+            }
             Op::Gather(source, offsets) => {
                 let size = dataset.size(dataset.spec.nodes[source].space);
                 let offsets = Self::new(dataset, None).offsets(offsets, elements, size);
@@ -161,6 +186,19 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// Where the index is a discrete unknown.
+    fn gather_by_draw(&mut self, source: NodeId, offsets: NodeId, elements: &[usize]) -> Vec<f64> {
+        let size = self.dataset.size(self.dataset.spec.nodes[source].space);
+        let offsets = self.offsets(offsets, elements, size);
+        let read = Vec::from_iter(offsets.iter().flatten().copied().collect::<BTreeSet<_>>());
+        let values = self.values(source, &read);
+        let value = |(at, offset): (usize, Option<usize>)| {
+            let place = offset.and_then(|offset| read.binary_search(&offset).ok());
+            place.map_or(f64::NAN, |place| values[place * self.draws + at % self.draws])
+        };
+        offsets.into_iter().enumerate().map(value).collect()
+    }
+
     /// An offset may be out of range where it is not used, as a lag is on the first row.
     pub fn offsets(&mut self, id: NodeId, elements: &[usize], size: usize) -> Vec<Option<usize>> {
         self.values(id, elements)
@@ -169,15 +207,34 @@ impl<'a> Evaluator<'a> {
             .collect()
     }
 
+    fn has_unknown(&self, variable: VariableId) -> bool {
+        self.unknowns.is_some() && self.dataset.spec.discrete(variable).is_some()
+    }
+
     fn leaf(&self, leaf: Leaf, variable: VariableId, elements: &[usize]) -> Vec<f64> {
-        if leaf == Leaf::Earlier {
-            return self
-                .pick(self.scans.last().expect("Lacuna's bug: no scan is under way"), elements);
-        }
-        let cells = if leaf == Leaf::Code {
-            &self.dataset.codes[variable]
-        } else {
-            &self.dataset.cells[variable]
+        let dataset = self.dataset;
+        let cells = match leaf {
+            Leaf::Earlier => {
+                return self.pick(
+                    self.scans.last().expect("Lacuna's bug: no scan is under way"),
+                    elements,
+                );
+            }
+            Leaf::Trial => return self.trial.clone(),
+            Leaf::Context | Leaf::Unit | Leaf::Outer => {
+                return dataset.levels[variable].links(leaf, elements);
+            }
+            Leaf::CaseValue => return dataset.case_values(variable, elements),
+            Leaf::CaseCode | Leaf::Code if leaf == Leaf::CaseCode || self.has_unknown(variable) => {
+                let of = if leaf == Leaf::Code { Leaf::Value } else { Leaf::CaseValue };
+                return self
+                    .leaf(of, variable, elements)
+                    .into_iter()
+                    .map(dataset.coder(variable))
+                    .collect();
+            }
+            Leaf::Code | Leaf::ObservedCode => &dataset.codes[variable],
+            _ => &dataset.cells[variable],
         };
         // An element of a parameter has no coordinate only if it is fixed at 0.
         let absent = if self.unknowns.is_some() { 0.0 } else { f64::NAN };

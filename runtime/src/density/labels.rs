@@ -1,10 +1,11 @@
 //! Labels: which there are, their order, and the names of elements.
 
 use std::collections::{BTreeSet, HashMap};
+use std::ops::RangeInclusive;
 use std::sync::OnceLock;
 
 use super::Dataset;
-use super::spec::{Axis, AxisId, Spec, VariableId};
+use super::spec::{Axis, AxisId, SpaceId, Spec, VariableId};
 use crate::data::{Cells, Element};
 use crate::error::listed;
 use crate::{Error, Result};
@@ -40,10 +41,26 @@ impl RowNames {
     }
 }
 
-#[derive(Default)]
 struct Set {
     in_order: Vec<String>,
     indices: HashMap<String, usize>,
+    /// What each is in arithmetic and in draws. For text that is its index.
+    values: Vec<f64>,
+    by_value: HashMap<u64, usize>,
+}
+
+impl Set {
+    fn new(in_order: Vec<String>, element: Element) -> Self {
+        let value = |(index, label): (usize, &String)| match element {
+            Element::Count => label.parse().unwrap_or(f64::NAN),
+            Element::Flag => f64::from(label == "true"),
+            _ => index as f64,
+        };
+        let values = Vec::from_iter(in_order.iter().enumerate().map(value));
+        let numbers = values.iter().filter(|_| element != Element::Text);
+        let by_value = numbers.map(|value| value.to_bits()).zip(0..).collect();
+        Self { indices: in_order.iter().cloned().zip(0..).collect(), in_order, values, by_value }
+    }
 }
 
 impl Labels {
@@ -52,40 +69,43 @@ impl Labels {
     }
 }
 
+/// A number as a label.
+pub fn spelt(number: f64, element: Element) -> String {
+    if element == Element::Flag { (number == 1.0).to_string() } else { number.to_string() }
+}
+
 /// A column's distinct labels, in order if they are numbers, and which of them each row has.
-fn distinct(cells: &Cells, element: Element) -> (Vec<String>, Vec<usize>) {
-    match cells {
-        Cells::Text { labels, codes } => {
-            (labels.clone(), codes.iter().map(|&code| code as usize).collect())
-        }
-        Cells::Numbers(numbers) | Cells::Matrix { by_column: numbers, .. } => {
-            let sorted = Vec::from_iter(
-                numbers.iter().map(|&number| number as u32).collect::<BTreeSet<_>>(),
-            );
-            let text = |&number: &u32| {
-                if element == Element::Flag {
-                    (number == 1).to_string()
-                } else {
-                    number.to_string()
-                }
-            };
-            (
-                sorted.iter().map(text).collect(),
-                numbers
-                    .iter()
-                    .map(|&number| sorted.partition_point(|&other| other < number as u32))
-                    .collect(),
-            )
-        }
+pub fn distinct(cells: &Cells, element: Element) -> (Vec<String>, Vec<f64>) {
+    if let Cells::Text { labels, codes } = cells {
+        return (labels.clone(), codes.clone());
     }
+    let observed = cells.numbers().iter().filter(|number| !number.is_nan());
+    let sorted = Vec::from_iter(observed.map(|&number| number as u32).collect::<BTreeSet<_>>());
+    let code = |&number: &f64| {
+        if number.is_nan() {
+            number
+        } else {
+            sorted.partition_point(|&other| other < number as u32) as f64
+        }
+    };
+    (
+        sorted.iter().map(|&number| spelt(number.into(), element)).collect(),
+        cells.numbers().iter().map(code).collect(),
+    )
 }
 
 /// The labels that the model runs over, and for each variable the index of each cell's label.
-pub fn assign(spec: &Spec, fields: &[Cells]) -> Result<(Labels, Vec<Vec<f64>>)> {
+/// `possible` has numbers that a column's missing cells could be.
+pub fn assign(
+    spec: &Spec,
+    fields: &[Cells],
+    possible: &[(VariableId, RangeInclusive<u32>)],
+) -> Result<(Labels, Vec<Vec<f64>>)> {
     let (mut labels, mut codes) = (Labels::default(), vec![Vec::new(); spec.variables.len()]);
     for (id, column) in spec.columns() {
         if column.names_rows {
             let (names, of_rows) = distinct(&fields[id], column.element);
+            let of_rows = of_rows.into_iter().map(|code| code as usize).collect();
             labels
                 .row_names
                 .insert(column.rows, RowNames { names, of_rows, rows: OnceLock::new() });
@@ -102,25 +122,29 @@ pub fn assign(spec: &Spec, fields: &[Cells]) -> Result<(Labels, Vec<Vec<f64>>)> 
         let mut in_order: Vec<String> =
             column.categories.iter().map(|&category| category.into()).collect();
         if in_order.is_empty() {
-            in_order = members.iter().flat_map(|(_, (found, _))| found.clone()).collect();
+            let possible =
+                possible.iter().filter(|(own, _)| members.iter().any(|member| member.0 == *own));
+            let flags = (column.element == Element::Flag && column.incomplete).then_some(0..=1);
+            let numbers = possible.map(|(_, range)| range.clone()).chain(flags).flatten();
+            in_order.extend(numbers.map(|number| spelt(number.into(), column.element)));
+            in_order.extend(members.iter().flat_map(|(_, (found, _))| found.clone()));
             // Of two whole numbers, the shorter is the smaller.
             let length =
                 |label: &String| if column.element == Element::Count { label.len() } else { 0 };
             in_order.sort_unstable_by(|a, b| (length(a), a).cmp(&(length(b), b)));
             in_order.dedup();
         }
-        let set = Set { indices: in_order.iter().cloned().zip(0..).collect(), in_order };
+        let set = Set::new(in_order, column.element);
         for (member, (found, of_rows)) in members {
             let indices: Vec<_> = found.iter().map(|label| set.indices.get(label)).collect();
-            let code = |(row, at): (usize, usize)| {
-                indices[at].map(|&index| index as f64).ok_or_else(|| {
-                    let problem = format!(
-                        "{:?} is not one of its categories: {}",
-                        found[at],
-                        quoted(&set.in_order)
-                    );
-                    Error::data(&[spec.variables[member].name], Some(row), problem)
-                })
+            let code = |(row, at): (usize, f64)| match indices.get(at as usize) {
+                _ if at.is_nan() => Ok(at),
+                Some(Some(index)) => Ok(**index as f64),
+                _ => {
+                    let (label, all) = (&found[at as usize], quoted(&set.in_order));
+                    let problem = format!("{label:?} is not one of its categories: {all}");
+                    Err(Error::data(&[spec.variables[member].name], Some(row), problem))
+                }
             };
             codes[member] = of_rows.into_iter().enumerate().map(code).collect::<Result<_>>()?;
         }
@@ -134,10 +158,43 @@ fn quoted(labels: &[String]) -> String {
 }
 
 impl Dataset {
+    fn set_of(&self, variable: VariableId) -> Option<&Set> {
+        self.labels.sets.get(&self.spec.variables[variable].column()?.labels?)
+    }
+
+    /// A column's labels and the value of each, if the model runs over them.
+    pub fn labels_of(&self, variable: VariableId) -> Option<(&[String], &[f64])> {
+        self.set_of(variable).map(|set| (&set.in_order[..], &set.values[..]))
+    }
+
+    /// Takes a value of this variable to the index of its label, or to NaN if it has none.
+    pub fn coder(&self, variable: VariableId) -> impl Fn(f64) -> f64 {
+        let set = self.set_of(variable).filter(|set| !set.by_value.is_empty());
+        move |value| {
+            set.map_or(value, |set| {
+                set.by_value.get(&value.to_bits()).map_or(f64::NAN, |&code| code as f64)
+            })
+        }
+    }
+
+    /// Takes a state of this variable to its value.
+    pub fn decoder(&self, variable: VariableId) -> impl Fn(f64) -> f64 {
+        let by_label = self.spec.discrete(variable).is_some_and(|discrete| discrete.by_label);
+        let set = self.set_of(variable).filter(|_| by_label);
+        move |state| match set {
+            Some(set) if !state.is_nan() => {
+                set.values.get(state as usize).copied().unwrap_or(f64::NAN)
+            }
+            _ => state,
+        }
+    }
+
     /// What an index along an axis, counted from 0, is called.
     pub fn name(&self, axis: AxisId, index: usize) -> String {
         match self.spec.axes[axis] {
-            Axis::Rows(_) | Axis::Columns(_) => index.to_string(),
+            Axis::Rows(_) | Axis::Columns(_) | Axis::Contexts(_) | Axis::Cases(_) => {
+                index.to_string()
+            }
             Axis::Labels(column) => self.labels.of(column)[index].clone(),
             Axis::Steps(column) => self.labels.of(column)[index + 1].clone(),
             Axis::Range { start, .. } => (start + index).to_string(),
@@ -160,7 +217,7 @@ impl Dataset {
             Axis::Range { start, .. } => number?.checked_sub(start),
             Axis::Terms(terms) => terms.iter().position(|&term| term == name).or(number),
             Axis::Rows(column) => number.or_else(|| self.labels.row_names.get(&column)?.find(name)),
-            Axis::Columns(_) => number,
+            Axis::Columns(_) | Axis::Contexts(_) | Axis::Cases(_) => number,
         };
         index.filter(|&index| index < length)
     }
@@ -174,6 +231,35 @@ impl Dataset {
             quoted(self.labels.of(column))
         );
         Error::data(&[self.spec.variables[column].name], None, problem)
+    }
+
+    /// The user's axes that an element lies on, each with its index. A case lies where its unit does.
+    pub fn places(&self, space: SpaceId, element: usize) -> Vec<(AxisId, usize)> {
+        let axes = self.spec.spaces[space];
+        let own = |(&axis, index): (&AxisId, usize)| {
+            let (level, context) = match self.spec.axes[axis] {
+                Axis::Contexts(level) => (level, index),
+                Axis::Cases(level) => (level, self.levels[level].split(index).0),
+                _ => return vec![(axis, index)],
+            };
+            self.places(self.spec.levels[level].space, self.levels[level].unit(context))
+        };
+        axes.iter().zip(self.indices(space, axes, element)).flat_map(own).collect()
+    }
+
+    /// For an error: an element's row if it has one, and its other indices as the start of a sentence.
+    pub fn locate(&self, space: SpaceId, element: usize) -> (Option<usize>, String) {
+        let mut places = self.places(space, element);
+        let row =
+            places.iter().position(|&(axis, _)| matches!(self.spec.axes[axis], Axis::Rows(_)));
+        let row = row.map(|at| places.remove(at).1);
+        (
+            row,
+            places
+                .into_iter()
+                .map(|(axis, index)| format!("at {}, ", self.name(axis, index)))
+                .collect(),
+        )
     }
 
     /// As in tables and files: `a`, `a[AITKIN]` or `d[2,0]`.

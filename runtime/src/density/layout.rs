@@ -1,6 +1,6 @@
 //! Lays out what a loop reads: in blocks of one vector, with all that a block needs side by side.
 
-use super::spec::{Axis, Loop, SpaceId, Step};
+use super::spec::{Axis, Loop, SpaceId, Spec, Step};
 use super::{Dataset, Evaluator};
 use crate::math::{Aligned, MAX_LANES, aligned_zeros};
 
@@ -38,9 +38,10 @@ pub enum Spacing {
 }
 
 impl Link {
-    fn new(found: &[Option<usize>], lanes: usize) -> Self {
-        let offsets =
-            std::array::from_fn(|lane| found[lane.min(found.len() - 1)].unwrap_or(0) as u32);
+    fn new(found: &[Option<usize>], into: &Order, lanes: usize) -> Self {
+        let offsets = std::array::from_fn(|lane| {
+            found[lane.min(found.len() - 1)].map_or(0, |element| into.place(element)) as u32
+        });
         let (used, first, last) = (&offsets[..lanes], offsets[0], offsets[lanes - 1]);
         let spacing = if used.windows(2).all(|pair| pair[1] == pair[0] + 1) {
             Spacing::Consecutive
@@ -55,14 +56,69 @@ impl Link {
     }
 }
 
-/// The order in which the loops over a space take its elements. Any gives the same density. Sorting
-/// rows by their gaps and then their groups leaves few blocks with a mixture of either; but an array
-/// that is kept in a buffer has to stay in the order that offsets count in.
-pub fn order(dataset: &Dataset, space: SpaceId) -> Vec<usize> {
+/// The order in which the loops over a space take its elements, and in which its buffers hold them.
+#[derive(Default)]
+pub struct Order {
+    pub elements: Vec<usize>,
+    /// Each element's place among those, if they are rearranged and anything points into them.
+    places: Vec<u32>,
+}
+
+impl Order {
+    pub fn new(dataset: &Dataset, space: SpaceId) -> Self {
+        let spec = dataset.spec;
+        let is_used = spec
+            .steps
+            .iter()
+            .any(|step| matches!(step, Step::Loop(pass) if pass.space == space))
+            || spec.unknowns.iter().any(|unknown| spec.variables[unknown.variable].space == space);
+        if !is_used {
+            return Self::default();
+        }
+        let level = dataset.spec.levels.iter().position(|level| level.space == space);
+        let elements = match level.filter(|_| can_rearrange(dataset.spec, space)) {
+            Some(level) => dataset.levels[level].order.clone(),
+            None => sorted(dataset, space),
+        };
+        let has_buffer = dataset.spec.buffers.iter().any(|buffer| buffer.space == space);
+        let mut places =
+            vec![0; if has_buffer && !elements.is_sorted() { elements.len() } else { 0 }];
+        if !places.is_empty() {
+            elements.iter().zip(0..).for_each(|(&element, place)| places[element] = place);
+        }
+        Self { elements, places }
+    }
+
+    pub fn place(&self, element: usize) -> usize {
+        self.places.get(element).map_or(element, |&place| place as usize)
+    }
+}
+
+/// Not if a routine or a recursion takes the rows in order, or if lags or arrays with further axes
+/// read them, which is quickest when they are left as they are.
+fn can_rearrange(spec: &Spec, space: SpaceId) -> bool {
+    let &[rows] = spec.spaces[space] else { return false };
+    let needs_order = |step: &Step| match step {
+        Step::Whole { operands, result, .. } => {
+            operands.iter().chain([result]).any(|&buffer| spec.buffers[buffer].space == space)
+        }
+        Step::Loop(pass) => {
+            let reads = |into: SpaceId| {
+                spec.spaces[into].contains(&rows) && spec.spaces[pass.space].contains(&rows)
+            };
+            pass.links.iter().any(|&(_, into)| reads(into))
+        }
+        _ => false,
+    };
+    matches!(spec.axes[rows], Axis::Rows(_)) && !spec.steps.iter().any(needs_order)
+}
+
+/// Any order gives the same density. Sorting rows by their gaps and then their groups leaves few
+/// blocks with a mixture of either.
+pub fn sorted(dataset: &Dataset, space: SpaceId) -> Vec<usize> {
     let (spec, mut evaluator) = (dataset.spec, Evaluator::new(dataset, None));
     let mut order: Vec<usize> = (0..dataset.size(space)).collect();
-    let is_rows = matches!(spec.spaces[space], &[axis] if matches!(spec.axes[axis], Axis::Rows(_)));
-    if !is_rows || spec.buffers.iter().any(|buffer| buffer.space == space) {
+    if !can_rearrange(spec, space) {
         return order;
     }
     let loops = spec
@@ -103,11 +159,11 @@ impl Layout {
     pub fn new(
         dataset: &Dataset,
         pass: &Loop,
-        order: &[usize],
+        orders: &[Order],
         lanes: usize,
         first_cells: &[usize],
     ) -> Self {
-        let mut evaluator = Evaluator::new(dataset, None);
+        let (mut evaluator, order) = (Evaluator::new(dataset, None), &orders[pass.space].elements);
         let (blocks, staged, cells, links) =
             (order.len().div_ceil(lanes), pass.staged.len(), pass.cells.len(), pass.links.len());
         let (mut columns, mut gaps, mut all_links) = (
@@ -144,7 +200,7 @@ impl Layout {
                 for (block, found) in (first_block..)
                     .zip(evaluator.offsets(id, elements, dataset.size(into)).chunks(lanes))
                 {
-                    all_links[block * links + link] = Link::new(found, lanes);
+                    all_links[block * links + link] = Link::new(found, &orders[into], lanes);
                 }
             }
         }

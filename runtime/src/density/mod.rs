@@ -1,27 +1,37 @@
 //! Log densities: the trait that the sampler takes, and how a compiled model and its data become one.
 
 mod bound;
+mod cases;
 mod coordinates;
 mod dataset;
 mod evaluate;
+mod features;
 mod labels;
 mod layout;
+mod missingness;
 mod operations;
 #[doc(hidden)]
 mod plan;
 mod requirements;
 #[doc(hidden)]
 mod row_loop;
+mod rows;
+mod simulate;
 #[doc(hidden)]
 pub mod spec;
+mod states;
 
 pub use bound::ModelDensity;
 pub use coordinates::Coordinates;
 pub use dataset::Dataset;
 pub use evaluate::{Evaluator, Kept, Unknowns};
+pub use features::{Feature, Ranks};
+pub use missingness::{MissingCells, MissingPattern, Missingness, MissingnessPredictor};
 pub use plan::Plan;
 pub use requirements::explain_failure;
 pub use row_loop::{Block, LoopBody, compound};
+pub use simulate::simulate;
+pub use states::Categories;
 
 /// A distribution on all of real space, known up to a constant, that [`Nuts`](crate::Nuts) can
 /// sample. Each chain works on its own clone, so keep large data behind a reference or an `Arc`.

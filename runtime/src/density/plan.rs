@@ -1,10 +1,9 @@
 //! All that binding prepares for the generated density, and the steps of it that are not loops.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
-use super::layout::{self, Layout};
-use super::spec::{SpaceId, Step};
+use super::layout::{Layout, Order};
+use super::spec::Step;
 use super::{Coordinates, Dataset, Evaluator};
 use crate::math::{Aligned, InstructionSet, MAX_LANES, Routine, RoutineCall, Shape, aligned_zeros};
 
@@ -39,16 +38,7 @@ impl Plan {
         instruction_set: InstructionSet,
     ) -> (Self, Coordinates, Aligned) {
         let (spec, mut evaluator) = (dataset.spec, Evaluator::new(dataset, None));
-        let mut orders: HashMap<SpaceId, Vec<usize>> = HashMap::new();
-        let loops = spec
-            .steps
-            .iter()
-            .filter_map(|step| if let Step::Loop(pass) = step { Some(pass.space) } else { None });
-        for space in
-            loops.chain(spec.unknowns.iter().map(|unknown| spec.variables[unknown.variable].space))
-        {
-            orders.entry(space).or_insert_with(|| layout::order(dataset, space));
-        }
+        let orders = Vec::from_iter((0..spec.spaces.len()).map(|space| Order::new(dataset, space)));
         let Numbering { coordinates, first_cells, locals, first_scalar } =
             Numbering::new(dataset, &orders);
 
@@ -67,16 +57,18 @@ impl Plan {
         };
         let mut buffers = aligned_zeros(end);
         for (at, buffer) in spec.buffers.iter().enumerate() {
-            buffer.data.into_iter().for_each(|id| {
-                buffers[range(at)].copy_from_slice(&evaluator.all(id, buffer.space))
-            });
+            let data = buffer.data.into_iter().flat_map(|id| evaluator.all(id, buffer.space));
+            for (element, value) in data.enumerate() {
+                buffers[starts[at] + orders[buffer.space].place(element)] = value;
+            }
         }
 
         let prepare = |step: &Step| match *step {
             Step::Scalar => Prepared::Nothing,
             Step::Element { buffer, offset } => Prepared::Element(
                 starts[buffer]
-                    + evaluator.offsets(offset, &[0], range(buffer).len())[0].unwrap_or(0),
+                    + evaluator.offsets(offset, &[0], range(buffer).len())[0]
+                        .map_or(0, |element| orders[spec.buffers[buffer].space].place(element)),
             ),
             Step::Whole { routine, operands, result } => Prepared::Whole {
                 routine: routine.map(|(routine, axis)| {
@@ -88,7 +80,7 @@ impl Plan {
             Step::Loop(ref pass) => Prepared::Loop(Layout::new(
                 dataset,
                 pass,
-                &orders[&pass.space],
+                &orders,
                 instruction_set.lanes(),
                 &first_cells,
             )),
@@ -211,14 +203,15 @@ struct Numbering {
 
 impl Numbering {
     /// Missing cells first, then arrays of parameters from the largest, then scalars.
-    fn new(dataset: &Dataset, orders: &HashMap<SpaceId, Vec<usize>>) -> Self {
+    fn new(dataset: &Dataset, orders: &[Order]) -> Self {
         let (spec, mut evaluator) = (dataset.spec, Evaluator::new(dataset, None));
         let elements = spec.unknowns.iter().map(|unknown| {
             let variable = &spec.variables[unknown.variable];
             let mask = evaluator.all(unknown.mask, variable.space);
             (
                 unknown.variable,
-                orders[&variable.space]
+                orders[variable.space]
+                    .elements
                     .iter()
                     .copied()
                     .filter(|&element| mask[element] != 0.0)
@@ -248,7 +241,7 @@ impl Numbering {
         for (id, elements) in unknowns {
             let first = numbering.coordinates.len();
             numbering.first_cells[id] = first;
-            numbering.coordinates.assign(id, &elements);
+            numbering.coordinates.assign(id, &elements, true);
             if !is_scalar(id) {
                 numbering.first_scalar = first + elements.len();
                 if is_curved(id) {

@@ -2,16 +2,18 @@
 
 use std::collections::BTreeSet;
 
-use super::spec::{Axis, Kind, Leaf, NodeId, Op, Requirement};
+use super::spec::{Kind, Leaf, NodeId, Op, Requirement};
 use super::{Dataset, Evaluator, Unknowns};
 use crate::error::{listed, shown};
 use crate::{Error, Result};
 
-pub fn check_data(dataset: &Dataset) -> Result<()> {
+/// Either the demands on the cases of discrete unknowns, or all the others.
+pub fn check_data(dataset: &Dataset, on_cases: bool) -> Result<()> {
     let mut checker =
         Checker { dataset, evaluator: Evaluator::new(dataset, None), has_unknowns: false };
     let on_data = |requirement: &&Requirement| {
-        dataset.kept.get(&requirement.needs_unknowns).is_none_or(|needs| needs[0] == 0.0)
+        dataset.spec.has_cases(requirement.space) == on_cases
+            && dataset.kept.get(&requirement.needs_unknowns).is_none_or(|needs| needs[0] == 0.0)
     };
     dataset
         .spec
@@ -73,7 +75,9 @@ impl Checker<'_> {
             let at = if dataset.spec.is_scalar(nodes[id].space) { Some(0) } else { at };
             match nodes[id].op {
                 _ if !seen.insert((id, at)) => {}
-                Op::Leaf(Leaf::Value | Leaf::Observed | Leaf::Missing, _) => leaves.push((id, at)),
+                Op::Leaf(Leaf::Value | Leaf::Observed | Leaf::Missing | Leaf::CaseValue, _) => {
+                    leaves.push((id, at))
+                }
                 Op::Reduce(_, _, x) => pending.push((x, None)),
                 Op::Routine(.., operands) | Op::Scatter(operands) => {
                     pending.extend(operands.iter().map(|&x| (x, None)))
@@ -102,27 +106,14 @@ impl Checker<'_> {
                 || (spec.is_scalar(space) && matches!(variable.kind, Kind::Constant));
             fields.extend((is_field && !fields.contains(&variable.name)).then_some(variable.name));
             if let Some(at) = at.filter(|_| leaf != Leaf::Missing) {
-                let name = if (variable.space, at) == (space, element) {
-                    variable.name.into()
-                } else {
-                    dataset.element_name(id, at)
-                };
+                let is_own = leaf == Leaf::CaseValue
+                    || dataset.places(variable.space, at) == dataset.places(space, element);
+                let name = if is_own { variable.name.into() } else { dataset.element_name(id, at) };
                 inputs.push(format!("{name} = {}", shown(self.evaluator.values(node, &[at])[0])));
             }
         }
 
-        let mut places: Vec<_> = spec.spaces[space]
-            .iter()
-            .zip(dataset.indices(space, spec.spaces[space], element))
-            .collect();
-        let row = places
-            .iter()
-            .position(|(axis, _)| matches!(spec.axes[**axis], Axis::Rows(_)))
-            .map(|at| places.remove(at).1);
-        let at: String = places
-            .into_iter()
-            .map(|(&axis, index)| format!("at {}, ", dataset.name(axis, index)))
-            .collect();
+        let (row, at) = dataset.locate(space, element);
         let mut problem = format!("{at}in `{context}`, {role} must be {words}");
         if requirement.shows_value {
             problem += &format!(", but is {}", shown(found));

@@ -2,6 +2,7 @@
 //! operations and steps mean.
 
 use super::Plan;
+use crate::Distribution;
 use crate::data::Element;
 use crate::math::{Function, Routine};
 
@@ -10,6 +11,7 @@ pub type VariableId = usize;
 pub type AxisId = usize;
 pub type SpaceId = usize;
 pub type BufferId = usize;
+pub type LevelId = usize;
 
 pub struct Spec {
     pub name: &'static str,
@@ -21,6 +23,12 @@ pub struct Spec {
     /// The struct's fields come first, in their order.
     pub variables: &'static [Variable],
     pub unknowns: &'static [Unknown],
+    pub discrete: &'static [Discrete],
+    /// Each after the one around it.
+    pub levels: &'static [Level],
+    pub recipes: &'static [Recipe],
+    /// A statement whose meaning would change if rows were dropped.
+    pub needs_every_row: Option<&'static str>,
     pub requirements: &'static [Requirement],
     pub steps: &'static [Step],
     pub buffers: &'static [Buffer],
@@ -41,6 +49,8 @@ pub enum Axis {
     Columns(VariableId),
     Range { start: usize, len: usize },
     Terms(&'static [&'static str]),
+    Contexts(LevelId),
+    Cases(LevelId),
 }
 
 pub struct Variable {
@@ -50,6 +60,8 @@ pub struct Variable {
     pub axes: &'static [AxisId],
     pub space: SpaceId,
     pub value: NodeId,
+    /// Where that reads an unknown.
+    pub gaps: NodeId,
 }
 
 pub enum Kind {
@@ -74,7 +86,7 @@ pub struct Column {
     pub names_rows: bool,
 }
 
-/// A parameter, or all the missing cells of a column.
+/// A parameter, or the missing cells of a column, that the sampler moves.
 pub struct Unknown {
     pub variable: VariableId,
     /// From the coordinates.
@@ -86,6 +98,56 @@ pub struct Unknown {
     /// Whether a covariance that is itself unknown correlates its coordinates, as in a Gaussian
     /// process. A dense metric fitted at one covariance then strands a chain at another.
     pub is_curved: bool,
+}
+
+/// A discrete parameter, or the missing cells of a discrete column.
+pub struct Discrete {
+    pub variable: VariableId,
+    /// Its first and last state.
+    pub low: NodeId,
+    pub high: NodeId,
+    /// Whether a state is the index of a label, and not the value itself.
+    pub by_label: bool,
+}
+
+/// Rows or groups, each of which has a sum over its own discrete unknowns.
+pub struct Level {
+    pub space: SpaceId,
+    /// The level around it, and the offset of each unit's unit there.
+    pub outer: Option<(LevelId, NodeId)>,
+    pub variables: &'static [VariableId],
+    /// Where a gradient leaves those of its cases.
+    pub log_weights: Option<BufferId>,
+}
+
+/// One statement's distribution.
+pub struct Recipe {
+    pub variable: VariableId,
+    pub covers: NodeId,
+    /// The elements that are drawn from it after sampling.
+    pub drawn: NodeId,
+    pub draw: Draw,
+    /// The columns that the model takes to be independent of the variable, given its parents.
+    pub unrelated: &'static [VariableId],
+}
+
+pub enum Draw {
+    /// `with` takes the arguments and then the elements of the vector.
+    Basic {
+        with: fn(&[f64]) -> Distribution,
+        arguments: &'static [NodeId],
+        vector: Option<(NodeId, AxisId)>,
+        shift: f64,
+    },
+    Truncated {
+        base: &'static Draw,
+        ends: [NodeId; 2],
+        ln_cdf: NodeId,
+        is_count: bool,
+    },
+    /// Each component with the logarithm of its share.
+    Mixture(&'static [(NodeId, Draw)]),
+    Zero,
 }
 
 /// Wherever `applies` is true, `value` must be finite and `holds` must be true.
@@ -165,6 +227,13 @@ pub enum Leaf {
     Observed,
     Missing,
     Code,
+    ObservedCode,
+    CaseValue,
+    CaseCode,
+    Context,
+    Unit,
+    Outer,
+    Trial,
     Earlier,
 }
 
@@ -214,6 +283,16 @@ impl Spec {
     /// Whether an unknown's value is its coordinate.
     pub fn is_unconstrained(&self, unknown: &Unknown) -> bool {
         matches!(self.nodes[unknown.value].op, Op::Leaf(Leaf::Free, _))
+    }
+
+    pub fn discrete(&self, variable: VariableId) -> Option<&'static Discrete> {
+        self.discrete.iter().find(|discrete| discrete.variable == variable)
+    }
+
+    pub fn has_cases(&self, space: SpaceId) -> bool {
+        self.spaces[space]
+            .iter()
+            .any(|&axis| matches!(self.axes[axis], Axis::Contexts(_) | Axis::Cases(_)))
     }
 
     pub fn columns(&self) -> impl Iterator<Item = (VariableId, &'static Column)> + Clone + use<> {

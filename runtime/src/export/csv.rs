@@ -12,7 +12,7 @@ const NUMBERS_PER_WRITE: usize = 1 << 18;
 
 impl<M> Fit<M> {
     /// Writes one line for each draw: `.chain` and `.iteration`, both counted from 1, then every
-    /// unknown. Each number reads back exactly.
+    /// unknown. Each number reads back exactly, and a missing cell of text is written as its label.
     ///
     /// # Errors
     ///
@@ -55,17 +55,26 @@ fn write_draws(posterior: &Posterior, out: &mut dyn Write) -> io::Result<()> {
         let mut line =
             format!("{},{}", draw / run.settings.draws + 1, draw % run.settings.draws + 1);
         let mut digits = ryu::Buffer::new();
-        for &coordinate in posterior.coordinates() {
+        for entry in posterior.entries() {
+            let value = position[entry.coordinate];
             line.push(',');
-            line.push_str(digits.format(position[coordinate]));
+            match entry.categories.as_ref().filter(|categories| categories.is_text) {
+                Some(categories) => line.push_str(&quoted(&categories.labels[value as usize])),
+                None => line.push_str(digits.format(value)),
+            }
         }
         line + "\n"
     };
     let draws: Vec<(usize, &[f64])> = run.positions().enumerate().collect();
-    for draws in draws.chunks(NUMBERS_PER_WRITE.div_ceil(run.dimension)) {
+    for draws in draws.chunks(NUMBERS_PER_WRITE.div_ceil(run.width)) {
         out.write_all(draws.par_iter().map(line).collect::<String>().as_bytes())?;
     }
     Ok(())
+}
+
+/// In quotes, R takes a label such as NA for what it is.
+pub fn quoted(label: &str) -> String {
+    format!("\"{}\"", as_text(label).replace('"', "\"\""))
 }
 
 /// A spreadsheet would run a cell that starts like a formula.

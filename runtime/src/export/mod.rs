@@ -1,4 +1,5 @@
 //! Files for other programs.
 
 mod csv;
+mod long;
 mod whole_file;

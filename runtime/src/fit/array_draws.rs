@@ -5,8 +5,8 @@ use std::marker::PhantomData;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{Axes, Draws, Fitted, Scalar};
-use crate::density::Kept;
 use crate::density::spec::{AxisId, Variable, VariableId};
+use crate::density::{Categories, Kept};
 
 /// The draws of each element of a variable: its rows in the data's own order, its labels in sorted
 /// order, or its range. An observed cell has its value in every draw. Elements are computed one at
@@ -55,22 +55,28 @@ impl Key for bool {}
 pub struct Part {
     fitted: Fitted,
     variable: VariableId,
+    categories: Option<Arc<Categories>>,
     chosen: usize,
     element: usize,
+    /// Saves work between elements.
     kept: Arc<Mutex<Kept>>,
 }
 
 impl Part {
     pub(super) fn whole(fitted: Fitted, variable: VariableId) -> Self {
-        Self { fitted, variable, chosen: 0, element: 0, kept: Arc::default() }
+        let categories = fitted.dataset.categories(variable);
+        Self { fitted, variable, categories, chosen: 0, element: 0, kept: Arc::default() }
     }
 
     pub(super) fn draws(&self) -> Draws {
-        self.fitted.draws(
-            self.variable,
-            self.element,
-            &mut self.kept.lock().unwrap_or_else(PoisonError::into_inner),
-        )
+        let run = self.fitted.posterior.run();
+        let positions: Vec<&[f64]> = run.positions().collect();
+        let mut evaluator = self.fitted.evaluator(&positions);
+        let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
+        evaluator.kept = std::mem::take(&mut kept);
+        let values = evaluator.values(self.variable().value, &[self.element]);
+        *kept = evaluator.kept;
+        Draws::new(values, run.chains.len(), self.categories.clone())
     }
 
     fn variable(&self) -> &'static Variable {

@@ -1,9 +1,11 @@
 //! The draws of one number.
 
 use std::fmt;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
+use super::Key;
 use super::convergence::{self, Convergence, Ranker};
+use crate::density::Categories;
 use crate::math;
 
 /// The draws of one number, from every chain.
@@ -25,13 +27,18 @@ use crate::math;
 pub struct Draws {
     values: Vec<f64>,
     chains: usize,
+    categories: Option<Arc<Categories>>,
     sorted: OnceLock<Vec<f64>>,
     convergence: OnceLock<Convergence>,
 }
 
 impl Draws {
-    pub(crate) fn new(values: Vec<f64>, chains: usize) -> Self {
-        Self { values, chains, sorted: OnceLock::new(), convergence: OnceLock::new() }
+    pub(crate) fn new(
+        values: Vec<f64>,
+        chains: usize,
+        categories: Option<Arc<Categories>>,
+    ) -> Self {
+        Self { values, chains, categories, sorted: OnceLock::new(), convergence: OnceLock::new() }
     }
 
     /// Draws from elsewhere. Gives `None` unless the chains have one length, and it is not 0.
@@ -47,10 +54,11 @@ impl Draws {
         let length = chains.first()?.as_ref().len();
         let values = chains.iter().flat_map(|chain| chain.as_ref()).copied();
         let even = length > 0 && chains.iter().all(|chain| chain.as_ref().len() == length);
-        even.then(|| Self::new(values.collect(), chains.len()))
+        even.then(|| Self::new(values.collect(), chains.len(), None))
     }
 
-    /// Every draw, chain after chain.
+    /// Every draw, chain after chain. A `bool` is 0 or 1, and text is the place of its label
+    /// among [`Self::probabilities`].
     pub fn values(&self) -> &[f64] {
         &self.values
     }
@@ -91,6 +99,48 @@ impl Draws {
             ends.min_by(|a, b| (a.1 - a.0).total_cmp(&(b.1 - b.0)))
         });
         narrowest.unwrap_or((f64::NAN, f64::NAN))
+    }
+
+    /// The share of the draws that is each label, in the labels' order. For numbers without
+    /// labels, the share that is each value drawn.
+    ///
+    /// ```
+    /// use lacuna::prelude::*;
+    ///
+    /// model! {
+    ///     struct Pets { kg: Vec<f64>, kind: Vec<Option<String>> }
+    ///     kg ~ Normal(typical[kind], 2);
+    ///     kind ~ Categorical(share);
+    ///     typical[kind] ~ Normal(10, 10);
+    ///     share[kind] ~ Dirichlet(2);
+    /// }
+    ///
+    /// let kind = [Some("cat"), Some("dog"), None].map(|kind| kind.map(String::from)).into();
+    /// let fit = Pets { kg: vec![4.0, 20.0, 19.0], kind }.sample(&Nuts::default().seed(1))?;
+    /// let third = fit.draws(Pets::kind).at(2);
+    /// assert_eq!(third.probabilities()[0].0, "cat");
+    /// assert!(third.probability("dog").unwrap() > 0.95);
+    /// assert_eq!(third.probability("fish"), None);
+    /// # Ok::<(), lacuna::Error>(())
+    /// ```
+    pub fn probabilities(&self) -> Vec<(String, f64)> {
+        let (sorted, count) = (self.sorted(), self.values.len() as f64);
+        let Some(categories) = &self.categories else {
+            let each = sorted.chunk_by(|a, b| a == b);
+            return each.map(|equal| (equal[0].to_string(), equal.len() as f64 / count)).collect();
+        };
+        let share = |&value: &f64| {
+            (sorted.partition_point(|&x| x <= value) - sorted.partition_point(|&x| x < value))
+                as f64
+                / count
+        };
+        categories.labels.iter().cloned().zip(categories.values.iter().map(share)).collect()
+    }
+
+    /// One of [`Self::probabilities`], if it lists this label.
+    pub fn probability(&self, label: impl Key) -> Option<f64> {
+        let label = label.to_string();
+        self.probabilities().into_iter().find(|(own, _)| *own == label).map(|(_, share)| share)
     }
 
     /// The rank-normalised split R-hat: near 1 when the chains agree in location and in spread.

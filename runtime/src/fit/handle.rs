@@ -34,7 +34,7 @@ pub const fn handle<M, A>(id: VariableId) -> Handle<M, A> {
 }
 
 impl<M, A> Handle<M, A> {
-    pub(super) fn id(self) -> VariableId {
+    pub(crate) fn id(self) -> VariableId {
         self.id
     }
 }

@@ -1,7 +1,8 @@
 //! Fitting a model, and reading the result.
 
 mod array_draws;
-mod constrain;
+mod complete_cases;
+mod completion;
 mod convergence;
 mod diagnostics;
 mod draws;
@@ -14,14 +15,14 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use crate::density::spec::VariableId;
-use crate::density::{Coordinates, Dataset, Evaluator, Kept, Unknowns};
+use crate::density::{Coordinates, Dataset, Evaluator, Unknowns};
 pub use array_draws::{ArrayDraws, Key};
+pub use complete_cases::CompleteCases;
 pub use convergence::{Convergence, Ranker};
 pub use diagnostics::Diagnostics;
 pub use draws::Draws;
 pub use handle::{Array, Axes, Handle, Scalar, UnknownAxes, handle};
-pub use model::{Compiled, Model};
+pub use model::{Compiled, Model, from_cells, requests};
 pub use posterior::Posterior;
 pub use verdict::{divergences_in_words, listed};
 
@@ -37,16 +38,16 @@ pub use verdict::{divergences_in_words, listed};
 /// # Ok::<(), lacuna::Error>(())
 /// ```
 pub struct Fit<M> {
-    fitted: Fitted,
+    pub(crate) fitted: Fitted,
     model: PhantomData<fn() -> M>,
 }
 
 /// A fit without its model's type, so that the code for it is compiled once.
 #[derive(Clone)]
-struct Fitted {
-    posterior: Posterior,
-    dataset: Arc<Dataset>,
-    coordinates: Arc<Coordinates>,
+pub(crate) struct Fitted {
+    pub posterior: Posterior,
+    pub dataset: Arc<Dataset>,
+    pub coordinates: Arc<Coordinates>,
 }
 
 impl<M> Fit<M> {
@@ -90,16 +91,43 @@ impl<M> Fit<M> {
 }
 
 impl Fitted {
-    /// One element of a variable, in every draw. `kept` saves work between elements.
-    fn draws(&self, variable: VariableId, element: usize, kept: &mut Kept) -> Draws {
-        let run = self.posterior.run();
-        let positions: Vec<&[f64]> = run.positions().collect();
-        let unknowns = Unknowns { coordinates: &self.coordinates, free: &[], values: &positions };
-        let mut evaluator = Evaluator::new(&self.dataset, Some(unknowns));
-        std::mem::swap(&mut evaluator.kept, kept);
-        let values = evaluator.values(self.dataset.spec.variables[variable].value, &[element]);
-        *kept = evaluator.kept;
-        Draws::new(values, run.chains.len())
+    /// Computes any variable in some of the draws.
+    pub fn evaluator<'a>(&'a self, draws: &'a [&'a [f64]]) -> Evaluator<'a> {
+        Evaluator::new(
+            &self.dataset,
+            Some(Unknowns { coordinates: &self.coordinates, free: &[], values: draws }),
+        )
+    }
+
+    /// Any node at some elements, with each element's draws side by side.
+    pub fn by_element(
+        &self,
+        draws: &[&[f64]],
+        elements: &[usize],
+        mut compute: impl FnMut(&mut Evaluator, &[usize]) -> Vec<f64>,
+    ) -> Vec<f64> {
+        let (mut all, at_once) =
+            (vec![0.0; elements.len() * draws.len()], self.dataset.draws_at_once());
+        for (first, some) in (0..).step_by(at_once).zip(draws.chunks(at_once)) {
+            let mut evaluator = self.evaluator(some);
+            let batch = evaluator.batch();
+            for (elements, all) in elements.chunks(batch).zip(all.chunks_mut(batch * draws.len())) {
+                for (values, own) in compute(&mut evaluator, elements)
+                    .chunks(some.len())
+                    .zip(all.chunks_mut(draws.len()))
+                {
+                    own[first..][..some.len()].copy_from_slice(values);
+                }
+            }
+        }
+        all
+    }
+
+    /// At most this many draws, from the middles of equal stretches of the chains.
+    pub fn spaced_draws(&self, most: usize) -> Vec<&[f64]> {
+        let all: Vec<&[f64]> = self.posterior.run().positions().collect();
+        let count = most.min(all.len());
+        (0..count).map(|at| all[(2 * at + 1) * all.len() / (2 * count)]).collect()
     }
 }
 

@@ -4,11 +4,12 @@ use std::io::Write;
 use std::path::Path;
 use std::sync::Once;
 
-use super::constrain::constrain;
-use super::{Fit, Fitted, Posterior, verdict};
-use crate::data::{FieldValue, Request, csv};
-use crate::density::spec::{Column, Spec, Variable};
-use crate::density::{Dataset, ModelDensity, Unknowns, explain_failure};
+use super::completion::{complete, constrain};
+use super::posterior::Entry;
+use super::{CompleteCases, Fit, Fitted, Posterior, verdict};
+use crate::data::{Cells, FieldValue, Request, csv};
+use crate::density::spec::{Column, Spec, Variable, VariableId};
+use crate::density::{Dataset, Kept, Missingness, ModelDensity, Unknowns, explain_failure};
 use crate::math::InstructionSet;
 use crate::sampler::{self, Nuts};
 use crate::{Error, Result};
@@ -78,8 +79,38 @@ pub trait Model: Compiled {
     ///
     /// If the data do not fit the model.
     fn bind(&self, instruction_set: InstructionSet) -> Result<ModelDensity> {
-        ModelDensity::new(Dataset::new(Self::__spec(), &self.__fields())?, instruction_set)
+        ModelDensity::new(dataset_of(self)?, instruction_set)
     }
+
+    /// What is missing and what goes with being missing, before any fit; see [`Missingness`].
+    ///
+    /// # Errors
+    ///
+    /// If the columns do not fit together, as when they differ in length.
+    fn missingness(&self) -> Result<Missingness> {
+        Ok(Missingness::new(&dataset_of(self)?))
+    }
+
+    /// The rows that lack no cell, to set beside the full analysis; see [`CompleteCases`].
+    ///
+    /// # Errors
+    ///
+    /// If no row is complete, or if dropping rows would change what the model means, as it does
+    /// with lags or `is_missing`.
+    fn complete_cases(&self) -> Result<CompleteCases<Self>> {
+        CompleteCases::new(&dataset_of(self)?)
+    }
+}
+
+fn dataset_of<M: Model>(model: &M) -> Result<Dataset> {
+    Dataset::new(M::__spec(), &model.__fields(), &Kept::new())
+}
+
+/// The struct with these cells in its fields.
+pub fn from_cells<M: Model>(cells: impl IntoIterator<Item = Cells>) -> M {
+    let mut model = M::default();
+    model.__fields_mut().into_iter().zip(cells).for_each(|(field, cells)| field.add_column(cells));
+    model
 }
 
 fn read_columns(spec: &Spec, path: &Path, mut fields: Vec<&mut dyn FieldValue>) -> Result<()> {
@@ -88,27 +119,34 @@ fn read_columns(spec: &Spec, path: &Path, mut fields: Vec<&mut dyn FieldValue>) 
             "to read a `Matrix` from a file, name its columns: `#[columns(\"x0\", \"x1\")]`".into();
         return Err(Error::data(&[spec.variables[id].name], None, problem));
     }
-    let each = spec.columns().flat_map(|(id, column)| {
-        let Column { element, incomplete, true_if, categories, names_rows, .. } = *column;
-        column.headers.iter().map(move |header| {
-            (id, Request { header, element, incomplete, true_if, categories, names_rows })
-        })
-    });
-    let (ids, requests): (Vec<_>, Vec<_>) = each.unzip();
+    let (ids, requests) = requests(spec);
     ids.into_iter()
         .zip(csv::read(path, &requests)?)
         .for_each(|(id, cells)| fields[id].add_column(cells));
     Ok(())
 }
 
-fn fit(density: ModelDensity, nuts: &Nuts) -> Result<Fitted> {
+/// Each column of a file that the model reads, and the field that it goes to.
+pub fn requests(spec: &Spec) -> (Vec<VariableId>, Vec<Request>) {
+    let each = spec.columns().flat_map(|(id, column)| {
+        let Column { element, incomplete, true_if, categories, names_rows, .. } = *column;
+        column.headers.iter().map(move |header| {
+            (id, Request { header, element, incomplete, true_if, categories, names_rows })
+        })
+    });
+    each.unzip()
+}
+
+pub(super) fn fit(density: ModelDensity, nuts: &Nuts) -> Result<Fitted> {
     let (dataset, coordinates) = (density.dataset.clone(), density.coordinates.clone());
     if !dataset.spec.optimised {
         say_once_that_it_is_slow();
     }
-    let mut run = sampler::run(nuts, &density).map_err(|error| {
+    let room = coordinates.len() - coordinates.dimension;
+    let mut run = sampler::run(nuts, &density, room).map_err(|error| {
         let Error::NoStart { position } = &error else { return error };
         let mut values = position.clone();
+        values.resize(coordinates.len(), f64::NAN);
         constrain(&dataset, &coordinates, &mut values);
         explain_failure(
             &dataset,
@@ -116,14 +154,17 @@ fn fit(density: ModelDensity, nuts: &Nuts) -> Result<Fitted> {
         )
         .unwrap_or(error)
     })?;
-    nuts.for_each(run.chains.iter_mut().collect(), |_, chain| {
-        constrain(&dataset, &coordinates, &mut chain.positions)
+    nuts.for_each(run.chains.iter_mut().collect(), |index, chain| {
+        complete(&density, &mut chain.positions, run.seed, index)
     })?;
-    let name = |(variable, element, coordinate)| {
+    let categories =
+        Vec::from_iter((0..dataset.spec.variables.len()).map(|id| dataset.categories(id)));
+    let name = |(variable, element, coordinate): (usize, usize, usize)| {
         let own: &Variable = &dataset.spec.variables[variable];
         let indices = own.axes.iter().zip(dataset.indices(own.space, own.axes, element));
         let row_name = indices.into_iter().find_map(|(&axis, index)| dataset.row_name(axis, index));
-        (dataset.element_name(variable, element), (row_name.map(String::from), coordinate))
+        let (row_name, categories) = (row_name.map(String::from), categories[variable].clone());
+        (dataset.element_name(variable, element), Entry { coordinate, row_name, categories })
     };
     let posterior = Posterior::new(run, coordinates.listed(&dataset).into_iter().map(name));
     verdict::judge(&posterior.clone(), Fitted { posterior, dataset, coordinates })

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::{Diagnostics, Draws, verdict};
 use crate::Result;
-use crate::density::LogDensity;
+use crate::density::{Categories, LogDensity};
 use crate::sampler::{self, Nuts, Run};
 
 /// Draws of every unknown, under its name in tables and files. Cloning is cheap.
@@ -27,11 +27,16 @@ pub struct Posterior(Arc<Shared>);
 struct Shared {
     run: Run,
     names: Vec<String>,
-    /// The `#[label]` of each one's row.
-    row_names: Vec<Option<String>>,
-    /// Of each name, in a position.
-    coordinates: Vec<usize>,
+    entries: Vec<Entry>,
     by_name: OnceLock<HashMap<String, usize>>,
+}
+
+/// What goes with a name.
+pub struct Entry {
+    pub coordinate: usize,
+    /// The `#[label]` of its row.
+    pub row_name: Option<String>,
+    pub categories: Option<Arc<Categories>>,
 }
 
 impl Nuts {
@@ -42,21 +47,19 @@ impl Nuts {
     /// If the settings are out of range, if no starting point is found, or if the draws are
     /// plainly wrong; [`Error::posterior`](crate::Error::posterior) then still gives them.
     pub fn sample(&self, density: &impl LogDensity) -> Result<Posterior> {
-        let run = sampler::run(self, density)?;
-        let names =
-            (0..run.dimension).map(|coordinate| (density.name(coordinate), (None, coordinate)));
+        let run = sampler::run(self, density, 0)?;
+        let names = (0..run.dimension).map(|coordinate| {
+            (density.name(coordinate), Entry { coordinate, row_name: None, categories: None })
+        });
         let posterior = Posterior::new(run, names);
         verdict::judge(&posterior, posterior.clone())
     }
 }
 
 impl Posterior {
-    pub(super) fn new(
-        run: Run,
-        names: impl Iterator<Item = (String, (Option<String>, usize))>,
-    ) -> Self {
-        let (names, (row_names, coordinates)) = names.collect();
-        Self(Arc::new(Shared { run, names, row_names, coordinates, by_name: OnceLock::new() }))
+    pub(super) fn new(run: Run, names: impl Iterator<Item = (String, Entry)>) -> Self {
+        let (names, entries) = names.collect();
+        Self(Arc::new(Shared { run, names, entries, by_name: OnceLock::new() }))
     }
 
     /// The unknowns, in the order of the summary.
@@ -85,21 +88,23 @@ impl Posterior {
         &self.0.run
     }
 
-    pub(crate) fn row_name(&self, index: usize) -> Option<&String> {
-        self.0.row_names[index].as_ref()
+    /// One for each of [`Self::names`].
+    pub(crate) fn entries(&self) -> &[Entry] {
+        &self.0.entries
     }
 
-    /// Where each of [`Self::names`] lies in a position.
-    pub(crate) fn coordinates(&self) -> &[usize] {
-        &self.0.coordinates
+    /// The place among the names, and the coordinate, of each unknown that the sampler moved.
+    pub(crate) fn sampled(&self) -> impl Iterator<Item = (usize, usize)> {
+        let all = self.entries().iter().map(|entry| entry.coordinate).enumerate();
+        all.filter(|&(_, coordinate)| coordinate < self.run().dimension)
     }
 
     /// By position in [`Self::names`].
     pub(crate) fn draws_at(&self, index: usize) -> Draws {
-        let (run, coordinate) = (self.run(), self.coordinates()[index]);
+        let (run, entry) = (self.run(), &self.entries()[index]);
         let mut values = Vec::with_capacity(run.len());
-        run.positions().for_each(|position| values.push(position[coordinate]));
-        Draws::new(values, run.chains.len())
+        run.positions().for_each(|position| values.push(position[entry.coordinate]));
+        Draws::new(values, run.chains.len(), entry.categories.clone())
     }
 }
 

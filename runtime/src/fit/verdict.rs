@@ -63,12 +63,12 @@ fn screen(posterior: &Posterior) -> (Vec<usize>, Vec<(usize, f64)>) {
     // Far above what chance gives, even as the largest of a million unknowns.
     let limit = 1.1 + 10.0 / length as f64;
     let halves: Vec<Moments> = (run.chains.iter())
-        .flat_map(|chain| chain.positions.chunks_exact(length * run.dimension))
-        .map(|half| moments(half.chunks_exact(run.dimension), run.dimension))
+        .flat_map(|chain| chain.positions.chunks_exact(length * run.width))
+        .map(|half| moments(half.chunks_exact(run.width), run.dimension))
         .collect();
 
     let (mut stuck, mut disagreeing, mut ranker) = (Vec::new(), Vec::new(), None);
-    for (index, &coordinate) in posterior.coordinates().iter().enumerate() {
+    for (index, coordinate) in posterior.sampled() {
         let (means, spreads): (Vec<f64>, Vec<f64>) =
             halves.iter().map(|half| (half.mean(coordinate), half.variance(coordinate))).unzip();
         let (within, total) = variances(&means, &spreads, length);
@@ -103,8 +103,8 @@ pub fn divergences_in_words(posterior: &Posterior) -> Option<String> {
     let all = moments(positions.iter().copied(), run.dimension);
     let divergent =
         moments(diagnostics.divergent_draws().iter().map(|&draw| positions[draw]), run.dimension);
-    let shift = |&at: &usize| (divergent.mean(at) - all.mean(at)) / all.variance(at).sqrt();
-    let shifts = posterior.names().iter().zip(posterior.coordinates().iter().map(shift));
+    let shift = |at: usize| (divergent.mean(at) - all.mean(at)) / all.variance(at).sqrt();
+    let shifts = posterior.sampled().map(|(index, at)| (&posterior.names()[index], shift(at)));
     let place = match shifts
         .filter(|(_, shift)| shift.is_finite())
         .max_by(|a, b| a.1.abs().total_cmp(&b.1.abs()))

@@ -12,6 +12,7 @@ mod moments;
 mod real;
 #[doc(hidden)]
 mod routines;
+mod tails;
 
 pub use instruction_set::{InstructionSet, VectorJob};
 pub(crate) use lanes::for_vectors;
@@ -19,3 +20,4 @@ pub use lanes::{Aligned, Lanes, MAX_LANES, aligned_zeros};
 pub use moments::{Moments, dot, mean, quantile, sd, variance};
 pub use real::{Function, Real, value_or_slope};
 pub use routines::{Routine, RoutineCall, Shape};
+pub use tails::{chi_square_tail, student_t_quantile, student_t_tail};

@@ -12,6 +12,7 @@ pub enum Routine {
     RunningSum,
     RunningSumBackwards,
     Largest,
+    LargestAt,
     Cholesky,
     CholeskyAdjoint,
     Multiply,
@@ -187,6 +188,13 @@ impl RoutineCall<'_> {
                                 .for_each(|(sum, y)| *sum += dot(x, y));
                         }
                     }
+                }
+            }
+            Routine::LargestAt => {
+                result.fill(f64::NEG_INFINITY);
+                for (&offset, &value) in first.iter().zip(last) {
+                    let largest = &mut result[offset as u32 as usize];
+                    *largest = if *largest < value { value } else { *largest };
                 }
             }
             Routine::Backtrack => backtrack(operands / 2, operand, result),

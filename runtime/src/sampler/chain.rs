@@ -5,9 +5,9 @@ use rand::{SeedableRng, rngs::ChaCha8Rng};
 use super::hamiltonian::{Hamiltonian, Point, Whitening};
 use super::learn_metric::{self, Window};
 use super::step_size::{self, DualAveraging};
-use super::trajectory::{Advance, Probe, Trajectory, Transition};
+use super::trajectory::{Advance, Ending, Probe, Trajectory, Transition};
 use super::{Nuts, Progress, Target, start, windows};
-use crate::Result;
+use crate::{Error, Result};
 
 #[derive(Clone)]
 pub struct Chain {
@@ -25,6 +25,8 @@ pub struct Job<'a> {
     pub settings: &'a Nuts,
     pub seed: u64,
     pub dimension: usize,
+    /// Of a stored draw, which starts with the position.
+    pub width: usize,
     pub diagonal: usize,
     pub progress: &'a Progress,
 }
@@ -37,11 +39,20 @@ struct Sampler<'a, 't> {
 
 impl Job<'_> {
     pub(super) fn run(&self, index: usize, target: &mut dyn Target) -> Result<Chain> {
-        let Self { settings, dimension, .. } = *self;
+        let Self { settings, dimension, width, .. } = *self;
         let (mut positions, mut transitions) = (Vec::new(), Vec::new());
-        (positions.try_reserve_exact(settings.draws.saturating_mul(dimension)))
+        (positions.try_reserve_exact(settings.draws.saturating_mul(width)))
             .and(transitions.try_reserve_exact(settings.draws))
-            .map_err(|_| settings.out_of_memory(dimension))?;
+            .map_err(|_| settings.out_of_memory(width))?;
+        if dimension == 0 {
+            if !target.evaluate(&[], &mut []).is_finite() {
+                return Err(Error::NoStart { position: Vec::new() });
+            }
+            positions.resize(settings.draws * width, f64::NAN);
+            transitions
+                .resize(settings.draws, Transition { ending: Ending::UTurn, acceptance: 1.0 });
+            return Ok(Chain { positions, transitions, step_size: f64::NAN, gradients: 1 });
+        }
 
         let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
         rng.set_stream(index as u64);
@@ -57,6 +68,7 @@ impl Job<'_> {
         for _ in 0..settings.draws {
             transitions.push(sampler.advance(step_size));
             positions.extend_from_slice(&sampler.trajectory.point().position[..dimension]);
+            positions.resize(transitions.len() * width, f64::NAN);
         }
         Ok(Chain {
             positions,

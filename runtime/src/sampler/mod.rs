@@ -44,21 +44,25 @@ impl<D: LogDensity> Target for D {
 pub struct Run {
     pub settings: Nuts,
     pub seed: u64,
+    /// How many numbers of a draw were sampled, and how many it has.
     pub dimension: usize,
+    pub width: usize,
     pub chains: Vec<Chain>,
 }
 
-pub fn run<D: LogDensity>(settings: &Nuts, density: &D) -> Result<Run> {
+/// Leaves `room` after each position, for unknowns that are drawn afterwards.
+pub fn run<D: LogDensity>(settings: &Nuts, density: &D, room: usize) -> Result<Run> {
     let dimension = density.dimension();
-    settings.check(dimension)?;
+    settings.check(dimension, dimension + room)?;
     let targets = (0..settings.chains).map(|_| Box::new(density.clone()) as Box<dyn Target>);
-    run_targets(settings, targets.collect(), dimension, density.locals())
+    run_targets(settings, targets.collect(), dimension, room, density.locals())
 }
 
 fn run_targets(
     settings: &Nuts,
     targets: Vec<Box<dyn Target + '_>>,
     dimension: usize,
+    room: usize,
     locals: usize,
 ) -> Result<Run> {
     let seed = settings.seed.unwrap_or_else(|| rand::random::<u32>().into());
@@ -67,6 +71,7 @@ fn run_targets(
         settings,
         seed,
         dimension,
+        width: dimension + room,
         diagonal: settings.diagonal_len(dimension, locals),
         progress: &progress,
     };
@@ -76,6 +81,7 @@ fn run_targets(
         settings: settings.clone(),
         seed,
         dimension,
+        width: job.width,
         chains: chains.into_iter().collect::<Result<_>>()?,
     })
 }
@@ -105,7 +111,7 @@ impl Nuts {
 impl Run {
     /// Every kept position, chain after chain.
     pub fn positions(&self) -> impl Iterator<Item = &[f64]> + Clone {
-        self.chains.iter().flat_map(|chain| chain.positions.chunks_exact(self.dimension))
+        self.chains.iter().flat_map(|chain| chain.positions.chunks_exact(self.width))
     }
 
     pub fn transitions(&self) -> impl Iterator<Item = &Transition> {

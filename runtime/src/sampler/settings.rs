@@ -121,7 +121,7 @@ impl Nuts {
         Self { instruction_set, ..self }
     }
 
-    pub(super) fn check(&self, dimension: usize) -> Result<()> {
+    pub(super) fn check(&self, dimension: usize, width: usize) -> Result<()> {
         let refuse = |problem: String| Err(Error::Settings(problem));
         let counts = [
             ("chains", self.chains, 1..=MAX_CHAINS),
@@ -145,7 +145,7 @@ impl Nuts {
                 self.target_accept
             ));
         }
-        if dimension == 0 {
+        if width == 0 {
             return refuse("there is nothing to sample: no parameter and no missing cell".into());
         }
         if self.metric == Metric::Dense && dimension > MAX_DENSE {
@@ -153,8 +153,8 @@ impl Nuts {
                 "a dense metric takes at most {MAX_DENSE} unknowns, and there are {dimension}; use `Metric::Auto`"
             ));
         }
-        if self.stored_bytes(dimension) > MAX_STORED_BYTES {
-            return Err(self.out_of_memory(dimension));
+        if self.stored_bytes(width) > MAX_STORED_BYTES {
+            return Err(self.out_of_memory(width));
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use lacuna::prelude::*;
 
-use crate::agreement::{assert_correlation, assert_posterior};
+use crate::agreement::{assert_correlation, assert_mean, assert_posterior, map};
 use crate::nuts;
 
 model! { struct Plain { y: Vec<f64> } y ~ Normal(mu, 1); mu ~ Normal(0, 2); }
@@ -60,10 +60,19 @@ fn a_positive_cell_has_its_jacobian() -> lacuna::Result<()> {
 
 #[test]
 fn a_cell_that_is_a_rate_has_its_conjugate_posterior() -> lacuna::Result<()> {
-    model! { struct M { k: Vec<u32>, x: Vec<Option<f64>> } k ~ Poisson(x); x ~ Exponential(3); }
-    // Gamma(1 + 4, 3 + 1).
+    model! { struct M { k: Vec<u32>, x: Vec<Option<f64>> } k ~ Poisson(x); x ~ Gamma(2, 3); }
     let x = M { k: vec![4], x: vec![None] }.sample(&nuts())?.draws(M::x).at(0);
-    assert_posterior(&x, 5.0 / 4.0, 5f64.sqrt() / 4.0);
+    assert_posterior(&x, 1.5, 0.6124);
+    assert!(x.quantile(0.0) > 0.0);
+    Ok(())
+}
+
+#[test]
+fn a_cell_that_is_a_probability_has_its_conjugate_posterior() -> lacuna::Result<()> {
+    model! { struct M { k: Vec<u32>, x: Vec<Option<f64>> } k ~ Binomial(5, x); x ~ Beta(2, 2); }
+    let x = M { k: vec![5], x: vec![None] }.sample(&nuts())?.draws(M::x).at(0);
+    assert_posterior(&x, 0.7778, 0.1315);
+    assert!(x.quantile(0.0) > 0.0 && x.quantile(1.0) < 1.0);
     Ok(())
 }
 
@@ -104,5 +113,93 @@ fn a_cell_may_set_a_scale() -> lacuna::Result<()> {
         1.1443,
         0.5531,
     );
+    Ok(())
+}
+
+#[test]
+fn nothing_continuous_still_gives_a_fit() -> lacuna::Result<()> {
+    model! {
+        struct M { positive: Vec<bool>, real: Vec<Option<bool>> }
+        positive ~ Bernoulli(if real { 0.8 } else { 0.05 });
+        real ~ Bernoulli(0.1);
+    }
+    let fit = |rows| M { positive: vec![true; rows], real: vec![None; rows] }.sample(&nuts());
+    assert_posterior(&fit(1)?.draws(M::real).at(0), 0.64, 0.48);
+
+    let rows = Vec::from_iter(fit(100)?.draws(M::real).iter());
+    let totals =
+        Vec::from_iter((0..4000).map(|draw| rows.iter().map(|row| row.values()[draw]).sum()));
+    assert_posterior(&Draws::from_chains(&Vec::from_iter(totals.chunks(1000))).unwrap(), 64.0, 4.8);
+    Ok(())
+}
+
+#[test]
+fn each_of_many_equal_rows_has_its_own_sum() -> lacuna::Result<()> {
+    model! {
+        struct M { positive: Vec<bool>, real: Vec<Option<bool>> }
+        positive ~ Bernoulli(if real { 0.8 } else { 0.05 });
+        real ~ Bernoulli(p);
+        p ~ Beta(1, 1);
+    }
+    let tests = M { positive: (0..20).map(|row| row < 6).collect(), real: vec![None; 20] };
+    assert_posterior(&tests.sample(&nuts())?.draws(M::p), 0.3576, 0.1295);
+    Ok(())
+}
+
+#[test]
+fn a_missing_index_is_never_a_fraction() -> lacuna::Result<()> {
+    model! {
+        struct M { y: Vec<f64>, g: Vec<Option<u32>> }
+        y ~ Normal(a[g], 1);
+        a[g] ~ Normal(0, 2);
+        g ~ Binomial(2, 0.3);
+    }
+    let fit = M { y: vec![-2.0, 3.0, 0.0, 1.0], g: vec![Some(0), Some(1), Some(2), None] }
+        .sample(&nuts())?;
+    let g = fit.draws(M::g).at(3);
+    assert!(g.values().iter().all(|g| [0.0, 1.0, 2.0].contains(g)));
+    for (value, share) in [(0.0, 0.1937), (1.0, 0.6300), (2.0, 0.1763)] {
+        assert_mean(&map(&g, |g| f64::from(g == value)), share);
+    }
+    assert_mean(&fit.draws(M::a).at(1), 2.0080);
+    Ok(())
+}
+
+/// `tests/mistakes/discrete_unknowns.rs` has the error without the bound.
+#[test]
+fn a_missing_number_of_trials_is_at_least_the_successes() -> lacuna::Result<()> {
+    model! {
+        struct M { k: Vec<u32>, n: Vec<Option<u32>> }
+        k ~ Binomial(n, 0.5);
+        n ~ Poisson(3).truncated(..=30);
+    }
+    let n = M { k: vec![2], n: vec![None] }.sample(&nuts())?.draws(M::n).at(0);
+    assert_posterior(&n, 3.5, 1.2247);
+    assert_eq!(n.quantile(0.0), 2.0);
+    Ok(())
+}
+
+#[test]
+fn a_cell_that_explains_its_own_absence_is_not_dropped() -> lacuna::Result<()> {
+    model! {
+        struct M { x: Vec<Option<f64>> }
+        is_missing(x) ~ Bernoulli(inv_logit(2 * x));
+        x ~ Normal(0, 1);
+    }
+    assert_posterior(&M { x: vec![None] }.sample(&nuts())?.draws(M::x).at(0), 0.6057, 0.7957);
+    Ok(())
+}
+
+#[test]
+fn a_truncated_cell_keeps_its_normaliser() -> lacuna::Result<()> {
+    model! {
+        struct M { y: Vec<f64>, t: Vec<Option<f64>> }
+        y ~ Normal(t, 1);
+        t ~ Normal(mu, 1).truncated(0..);
+        mu ~ Normal(0, 2);
+    }
+    let fit = M { y: vec![-1.0], t: vec![None] }.sample(&nuts())?;
+    assert_posterior(&fit.draws(M::mu), -1.1629, 1.5882);
+    assert_posterior(&fit.draws(M::t).at(0), 0.3454, 0.3340);
     Ok(())
 }

@@ -15,32 +15,6 @@ fn poisson(k: u32, mean: f64) -> f64 {
 }
 
 #[test]
-fn cells_stay_inside_every_kind_of_support() -> lacuna::Result<()> {
-    model! { struct Rate { k: Vec<u32>, x: Vec<Option<f64>> } k ~ Poisson(x); x ~ Gamma(2, 3); }
-    assert_posterior(
-        &Rate { k: vec![4], x: vec![None] }.sample(&nuts())?.draws(Rate::x).at(0),
-        1.5,
-        0.6124,
-    );
-
-    model! { struct Chance { k: Vec<u32>, x: Vec<Option<f64>> } k ~ Binomial(5, x); x ~ Beta(2, 2); }
-    let x = Chance { k: vec![5], x: vec![None] }.sample(&nuts())?.draws(Chance::x).at(0);
-    assert_posterior(&x, 0.7778, 0.1315);
-    assert!(x.quantile(0.0) > 0.0 && x.quantile(1.0) < 1.0);
-
-    model! {
-        struct Cut { y: Vec<f64>, t: Vec<Option<f64>> }
-        y ~ Normal(t, 1);
-        t ~ Normal(mu, 1).truncated(0..);
-        mu ~ Normal(0, 2);
-    }
-    let fit = Cut { y: vec![-1.0], t: vec![None] }.sample(&nuts())?;
-    assert_posterior(&fit.draws(Cut::mu), -1.1629, 1.5882);
-    assert_posterior(&fit.draws(Cut::t).at(0), 0.3454, 0.3340);
-    Ok(())
-}
-
-#[test]
 fn bounds_may_depend_on_parameters() -> lacuna::Result<()> {
     model! {
         struct M {}

@@ -1,9 +1,9 @@
 //! The text of a cell as a number.
 
 use super::{Fault, Request};
-use crate::data::{Element, HOW_TO_SAY_MISSING, Interner};
+use crate::data::{Element, Interner};
 
-const MISSING: [&str; 7] = ["", "NA", "N/A", "#N/A", "NaN", "null", "."];
+pub const MISSING: [&str; 7] = ["", "NA", "N/A", "#N/A", "NaN", "null", "."];
 const TRUE: [&str; 4] = ["true", "t", "yes", "y"];
 const FALSE: [&str; 4] = ["false", "f", "no", "n"];
 const MAX_TEXT_SHOWN: usize = 40;
@@ -29,8 +29,13 @@ pub fn quoted(text: &str) -> String {
     format!("{start:?}{}", if start.len() < text.len() { "…" } else { "" })
 }
 
-fn is_any(text: &str, words: &[&str]) -> bool {
+pub fn is_any(text: &str, words: &[&str]) -> bool {
     words.iter().any(|word| word.eq_ignore_ascii_case(text))
+}
+
+/// A number with a decimal point and an ordinary minus sign.
+pub fn plainly(number: &str) -> String {
+    number.replacen(',', ".", 1).replace('\u{2212}', "-")
 }
 
 impl CellReader {
@@ -42,12 +47,13 @@ impl CellReader {
     pub fn read(
         &mut self,
         text: &str,
+        is_quoted: impl Fn() -> bool,
         column: &Request,
         labels: &mut Interner,
         fault: &impl Fn(String) -> Fault,
     ) -> Result<f64, Fault> {
         if column.element == Element::Text || column.true_if.is_some() {
-            return label(text, column, labels)
+            return label(text, is_quoted, column, labels)
                 .map_err(|problem| fault(format!("{} {problem}", quoted(text))));
         }
         let number = self.number(text, fault).filter(|number| number.is_finite());
@@ -57,13 +63,8 @@ impl CellReader {
             (Some(flag @ (0.0 | 1.0)), Element::Flag) => return Ok(flag),
             (_, Element::Flag) if is_any(text, &TRUE) => return Ok(1.0),
             (_, Element::Flag) if is_any(text, &FALSE) => return Ok(0.0),
-            (_, element) if is_any(text, &MISSING) => match element {
-                _ if column.incomplete => return Ok(f64::NAN),
-                Element::Real => format!("is a missing cell, but {HOW_TO_SAY_MISSING}"),
-                _ => format!(
-                    "is a missing cell, which this column cannot have: {HOW_TO_SAY_MISSING}"
-                ),
-            },
+            _ if is_any(text, &MISSING) && column.incomplete => return Ok(f64::NAN),
+            _ if is_any(text, &MISSING) => unwanted_gap(column),
             (_, Element::Real) => "is not a finite number".into(),
             (_, Element::Count) => format!("is not a whole number from 0 to {}", u32::MAX),
             _ => "is not true or false, yes or no, or 1 or 0".into(),
@@ -71,9 +72,8 @@ impl CellReader {
         Err(fault(format!("{} {problem}", quoted(text))))
     }
 
-    fn number(&mut self, text: &str, fault: &impl Fn(String) -> Fault) -> Option<f64> {
-        let number =
-            text.parse().or_else(|_| text.replacen(',', ".", 1).replace('\u{2212}', "-").parse());
+    pub fn number(&mut self, text: &str, fault: &impl Fn(String) -> Fault) -> Option<f64> {
+        let number = text.parse().or_else(|_| plainly(text).parse());
         let number = number.ok()?;
         if let Some(at) = text.bytes().position(|byte| matches!(byte, b'.' | b',')) {
             let mark = if text.as_bytes()[at] == b'.' { &mut self.point } else { &mut self.comma };
@@ -105,17 +105,35 @@ impl CellReader {
     }
 }
 
+fn unwanted_gap(column: &Request) -> String {
+    format!("is a missing cell, but {}", column.element.how_to_say_missing())
+}
+
 /// A label's code, or for a column of two codes whether it is the one for true.
-fn label(text: &str, column: &Request, labels: &mut Interner) -> Result<f64, String> {
+fn label(
+    text: &str,
+    is_quoted: impl Fn() -> bool,
+    column: &Request,
+    labels: &mut Interner,
+) -> Result<f64, String> {
     let true_if = column.true_if;
     if text.is_empty() || (true_if.is_some() && is_any(text, &MISSING)) {
-        return Err(format!(
-            "is a missing cell, which this column cannot have: {HOW_TO_SAY_MISSING}"
-        ));
+        return if column.incomplete { Ok(f64::NAN) } else { Err(unwanted_gap(column)) };
     }
     // Case counts here, since Na and Nan are names.
-    if MISSING.contains(&text) && !column.names_rows && !column.categories.contains(&text) {
-        return Err("looks like a missing cell, which this column cannot have; if it is a label, list the column's labels in `#[categories(..)]`".into());
+    if MISSING.contains(&text) && !column.names_rows {
+        match (column.incomplete, column.categories.contains(&text)) {
+            // R quotes a label, and leaves a missing cell bare.
+            (true, _) if is_quoted() => {}
+            (true, is_listed) if text == "NA" || !is_listed => return Ok(f64::NAN),
+            (false, false) => {
+                let how = column.element.how_to_say_missing();
+                return Err(format!(
+                    "looks like a missing cell, but {how}; if it is a label, list the column's labels in `#[categories(..)]`"
+                ));
+            }
+            (_, _) => {}
+        }
     }
     if text.contains(char::REPLACEMENT_CHARACTER) {
         return Err("is not UTF-8; save the file in that encoding".into());

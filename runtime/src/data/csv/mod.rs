@@ -2,16 +2,20 @@
 
 mod cell;
 mod header;
+mod others;
 mod records;
 mod totals;
 
 use std::path::Path;
+use unicode_normalization::UnicodeNormalization;
 
 use super::{Cells, Element, Interner, Request};
 use crate::error::Location;
 use crate::{Error, Result};
 use cell::CellReader;
 use header::Header;
+pub use others::Other;
+use others::Unasked;
 use records::Records;
 
 /// What is wrong, and the byte of the text at which its record starts.
@@ -22,17 +26,35 @@ struct Fault {
 
 /// The cells of each column asked for, with NaN where one is missing.
 pub fn read(path: &Path, columns: &[Request]) -> Result<Vec<Cells>> {
+    read_also(path, columns, None)
+}
+
+/// Also gives the text of the columns that were not asked for.
+pub fn read_all(path: &Path, columns: &[Request]) -> Result<(Vec<Cells>, Vec<Other>)> {
+    let mut others = Vec::new();
+    Ok((read_also(path, columns, Some(&mut others))?, others))
+}
+
+fn read_also(
+    path: &Path,
+    columns: &[Request],
+    others: Option<&mut Vec<Other>>,
+) -> Result<Vec<Cells>> {
     let bytes = std::fs::read(path).map_err(Error::io(path))?;
     // Bytes that are not UTF-8 do no harm in a column that is not read, and fail in one that is.
     let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-    parse(&text, columns).map_err(|Fault { offset, problem }| Error::File {
+    parse(&text, columns, others).map_err(|Fault { offset, problem }| Error::File {
         path: path.into(),
         line: 1 + records::line_breaks(&text.as_bytes()[..offset]),
         problem,
     })
 }
 
-fn parse(text: &str, columns: &[Request]) -> Result<Vec<Cells>, Fault> {
+fn parse(
+    text: &str,
+    columns: &[Request],
+    others: Option<&mut Vec<Other>>,
+) -> Result<Vec<Cells>, Fault> {
     let mut values = vec![Vec::new(); columns.len()];
     let mut labels: Vec<Interner> = columns.iter().map(|_| Interner::default()).collect();
     if columns.is_empty() {
@@ -40,6 +62,7 @@ fn parse(text: &str, columns: &[Request]) -> Result<Vec<Cells>, Fault> {
     }
     let (header, mut records) = Header::find(text, columns)?;
     let mut cells = CellReader::new(records.separator());
+    let mut unasked = Unasked::new(&records, &header, others.is_some());
     let (mut width, mut last_row) = (None, None);
     while records.advance() {
         let offset = records.offset();
@@ -49,7 +72,8 @@ fn parse(text: &str, columns: &[Request]) -> Result<Vec<Cells>, Fault> {
                 offset,
                 problem: format!("{}{problem}", Location(&[column.header], Some(row))),
             };
-            values[at].push(cells.read(text, column, &mut labels[at], &fault)?);
+            let is_quoted = || records.is_quoted(header.positions[at]);
+            values[at].push(cells.read(text, is_quoted, column, &mut labels[at], &fault)?);
             Ok(())
         };
         if header.width == 1 {
@@ -65,8 +89,12 @@ fn parse(text: &str, columns: &[Request]) -> Result<Vec<Cells>, Fault> {
         for (at, &position) in header.positions.iter().enumerate() {
             push(at, records.cell(position))?;
         }
+        unasked.push(&records)?;
     }
     cells.finish()?;
+    if let Some(others) = others {
+        *others = unasked.finish(records.separator());
+    }
     let numbers = values
         .iter()
         .zip(columns)
@@ -81,7 +109,11 @@ fn parse(text: &str, columns: &[Request]) -> Result<Vec<Cells>, Fault> {
     }
     let each = values.into_iter().zip(labels).zip(columns).map(
         |((codes, Interner { labels, .. }), column)| match column.element {
-            Element::Text => Cells::Text { labels, codes },
+            // A file may spell one accented letter in two ways.
+            Element::Text => Cells::Text {
+                labels: labels.iter().map(|label| label.nfc().collect()).collect(),
+                codes,
+            },
             _ => Cells::Numbers(codes),
         },
     );

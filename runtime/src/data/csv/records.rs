@@ -47,6 +47,16 @@ impl<'t> Records<'t> {
         text.strip_prefix('"').and_then(|text| text.strip_suffix('"')).unwrap_or(text)
     }
 
+    /// The csv crate does not say, so this looks at the text.
+    pub fn is_quoted(&self, position: usize) -> bool {
+        let mut raw = &self.text[self.offset()..];
+        for cell in self.record.iter().take(position) {
+            let quotes = if raw.first() == Some(&b'"') { 2 + cell.matches('"').count() } else { 0 };
+            raw = raw.get(cell.len() + quotes + 1..).unwrap_or_default();
+        }
+        raw.iter().find(|&&byte| byte != b' ') == Some(&b'"')
+    }
+
     pub fn width(&self) -> usize {
         self.record.len()
     }

@@ -1,0 +1,56 @@
+//! The data as the user's struct holds it: row by row, with a `#[per]` cell repeated.
+
+use super::Dataset;
+use super::spec::VariableId;
+use crate::data::Cells;
+
+impl Dataset {
+    /// The columns, in sets of one length. Such columns are one table, even if no statement joins them.
+    pub fn tables(&self) -> Vec<Vec<VariableId>> {
+        let mut tables: Vec<Vec<VariableId>> = Vec::new();
+        for (id, _) in self.spec.columns() {
+            match tables
+                .iter_mut()
+                .find(|table| self.fields[table[0]].rows() == self.fields[id].rows())
+            {
+                Some(table) => table.push(id),
+                None => tables.push(vec![id]),
+            }
+        }
+        tables
+    }
+
+    /// The element of a column's variable that a row holds.
+    pub fn element_in_row(&self, id: VariableId, row: usize) -> usize {
+        let group = self.spec.variables[id].column().and_then(|column| column.group);
+        group.map_or(row, |group| self.codes[group][row] as usize)
+    }
+
+    pub fn can_have_gaps(&self, id: VariableId) -> bool {
+        self.spec.variables[id].column().is_some_and(|column| column.incomplete)
+    }
+
+    /// A `#[per]` cell is not, if another row of its group gives it.
+    pub fn is_missing(&self, id: VariableId, row: usize) -> bool {
+        self.can_have_gaps(id) && self.cells[id][self.element_in_row(id, row)].is_nan()
+    }
+
+    /// A field with the value that `imputed` gives for each element that is missing.
+    pub fn filled(&self, id: VariableId, imputed: impl Fn(usize) -> f64) -> Cells {
+        if !self.can_have_gaps(id) {
+            return self.fields[id].clone();
+        }
+        let cell = |row| match self.element_in_row(id, row) {
+            element if self.cells[id][element].is_nan() => imputed(element),
+            element => self.cells[id][element],
+        };
+        let cells = (0..self.fields[id].rows()).map(cell).collect();
+        match &self.fields[id] {
+            Cells::Text { labels, .. } => Cells::Text {
+                labels: self.labels_of(id).map_or(&labels[..], |known| known.0).into(),
+                codes: cells,
+            },
+            _ => Cells::Numbers(cells),
+        }
+    }
+}

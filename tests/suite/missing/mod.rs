@@ -1,0 +1,14 @@
+//! Every kind of missing cell, and the tools for reasoning about them.
+
+mod discrete;
+mod kinds;
+mod sums;
+
+use lacuna::prelude::*;
+
+/// From the text of a file, in which a space may stand for a line break.
+fn read<M: Model>(text: &str) -> M {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, Vec::from_iter(text.split_whitespace()).join("\n")).unwrap();
+    M::from_csv(&file).unwrap()
+}
