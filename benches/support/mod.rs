@@ -39,6 +39,6 @@ pub fn normals(rows: usize, rng: &mut ChaCha8Rng) -> Vec<f64> {
     (0..rows).map(|_| rng.sample(rand_distr::StandardNormal)).collect()
 }
 
-pub fn with_gaps(column: Vec<f64>, share: f64, rng: &mut ChaCha8Rng) -> Vec<Option<f64>> {
+pub fn with_gaps<T>(column: Vec<T>, share: f64, rng: &mut ChaCha8Rng) -> Vec<Option<T>> {
     column.into_iter().map(|value| (!rng.random_bool(share)).then_some(value)).collect()
 }

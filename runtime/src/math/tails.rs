@@ -29,11 +29,9 @@ pub fn student_t_quantile(tail: f64, df: f64) -> f64 {
     let (mut low, mut high) = (0, f64::INFINITY.to_bits());
     while low < high {
         let middle = low.midpoint(high);
-        (low, high) = if student_t_tail(f64::from_bits(middle), df) <= tail {
-            (low, middle)
-        } else {
-            (middle + 1, high)
-        };
+        // The tail is NaN only where the square of the value overflows.
+        let is_short = student_t_tail(f64::from_bits(middle), df) > tail;
+        (low, high) = if is_short { (middle + 1, high) } else { (low, middle) };
     }
     f64::from_bits(high)
 }

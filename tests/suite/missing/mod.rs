@@ -1,7 +1,11 @@
 //! Every kind of missing cell, and the tools for reasoning about them.
 
+mod audit;
+mod complete_cases;
 mod discrete;
+mod imputations;
 mod kinds;
+mod missingness;
 mod sums;
 
 use lacuna::prelude::*;
