@@ -68,10 +68,10 @@ impl<'g> Table<'g> {
     }
 
     fn recipe(&self, recipe: &Recipe<'g>) -> TokenStream {
-        let Recipe { variable, axes, ref unrelated, .. } = *recipe;
+        let Recipe { variable, axes, is_censored, ref unrelated, .. } = *recipe;
         let [covers, drawn] = [recipe.covers, recipe.drawn].map(|mask| self.id_over(axes, mask));
         let draw = self.draw(axes, &recipe.draw);
-        quote!(__rt::Recipe { variable: #variable, covers: #covers, drawn: #drawn, draw: #draw, unrelated: &[#(#unrelated),*] })
+        quote!(__rt::Recipe { variable: #variable, covers: #covers, drawn: #drawn, draw: #draw, is_censored: #is_censored, unrelated: &[#(#unrelated),*] })
     }
 
     fn draw(&self, axes: Axes, draw: &Draw<'g>) -> TokenStream {
@@ -135,7 +135,7 @@ pub fn value<'g>(
         quote!(__rt::Variable { name: #name, kind: __rt::Kind::#kind, axes: &[#(#axes),*], space: #space, value: #value, gaps: #gaps })
     });
     let unknowns = model.unknowns.iter().map(|unknown| {
-        let (variable, value, mask) = (unknown.variable, table.id(unknown.value), table.id(unknown.mask));
+        let (variable, value, mask) = (unknown.variable, table.id(unknown.value), table.id_over(unknown.free.axes(), unknown.mask));
         let observed = option(unknown.free_if_observed.map(|free| table.id(free)));
         let is_cholesky = |term: &Term| term.moves() && matches!(term.op(), Op::Routine(Routine::Cholesky, ..));
         let is_curved = reachable([unknown.value], Term::moves).iter().any(is_cholesky);

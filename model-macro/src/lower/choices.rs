@@ -161,10 +161,16 @@ impl<'g> Lowering<'g, '_> {
                 &statement.targets[0].name,
             );
         }
-        let free = self.leaf(Leaf::Free, id);
+        let (free, length) = (self.leaf(Leaf::Free, id), self.graph.length(axis));
+        let (words, role) = (
+            "at least 2 (`#[categories(..)]` adds labels that no row has)".into(),
+            "the number of shares".into(),
+        );
+        let has_choice = length.equal(x.number(1.0)).not();
+        self.demand(Requirement::new(length, has_choice, words, role, &self.frame), written)?;
         // The Jacobian is the product of the elements.
         self.add_term(alpha * x.ln() - alpha.ln_gamma());
-        let level = normal(free.sum_over(vector) / self.graph.length(axis), x.number(1.0));
+        let level = normal(free.sum_over(vector) / length, x.number(1.0));
         self.terms.push((others, alpha.sum_over(vector).ln_gamma() + level));
         self.add_unknown(id, softmax(free, axis), x.number(1.0), None);
         Some(())

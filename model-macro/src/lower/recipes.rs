@@ -13,6 +13,8 @@ pub struct Recipe<'g> {
     /// The elements that are drawn from it after sampling.
     pub drawn: Term<'g>,
     pub draw: Draw<'g>,
+    /// Whether those are censored, and so are recorded even if they hold no value.
+    pub is_censored: bool,
     /// The columns against which the audit checks it.
     pub unrelated: Vec<VariableId>,
 }
@@ -129,6 +131,23 @@ impl<'g> Recipe<'g> {
 }
 
 impl<'g> Lowering<'g, '_> {
+    /// For the current statement's censored cells that hold no value.
+    pub(super) fn add_censored(
+        &mut self,
+        variable: VariableId,
+        within: &Law<'g>,
+        is_censored: Term<'g>,
+    ) {
+        let first = self.recipes.len();
+        self.add_recipe(
+            variable,
+            Draw::of(within, is_censored),
+            self.missing(variable).and(is_censored),
+            &[],
+        );
+        self.recipes[first..].iter_mut().for_each(|recipe| recipe.is_censored = true);
+    }
+
     /// For the current statement. `partners` are all of its variables if it is to be audited.
     pub(super) fn add_recipe(
         &mut self,
@@ -143,7 +162,15 @@ impl<'g> Lowering<'g, '_> {
         if !drawn.is(0.0) || !unrelated.is_empty() {
             let (axes, covers) = (self.frame.axes, self.frame.covers);
             let drawn = covers.and(drawn);
-            self.recipes.push(Recipe { variable, axes, covers, drawn, draw, unrelated });
+            self.recipes.push(Recipe {
+                variable,
+                axes,
+                covers,
+                drawn,
+                draw,
+                is_censored: false,
+                unrelated,
+            });
         }
     }
 }

@@ -152,8 +152,7 @@ impl<'g> Lowering<'g, '_> {
         let mut is_exact = x.number(1.0);
         for censoring in censorings {
             let (is_censored, interval, log_mass) = self.censoring(censoring, id, law)?;
-            let within_bounds = Law::Truncated(Box::new(law.clone()), interval);
-            self.add_recipe(id, Draw::of(&within_bounds, x), missing.and(is_censored), &[]);
+            self.add_censored(id, &Law::Truncated(Box::new(law.clone()), interval), is_censored);
             let only_one = is_exact.or(is_censored.not());
             self.requirements.push(
                 Requirement::new(

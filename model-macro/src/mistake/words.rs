@@ -272,7 +272,7 @@ impl fmt::Display for Mistake {
             ),
             Self::NotSummable { name } => (
                 format!("`{name}` is a discrete unknown, which is summed out, so each one may affect only its own row or group"),
-                "read it only where it belongs: not at a lag, in a recursion or a covariance, or beside one of a crossed grouping".into(),
+                "read it only where it belongs: not at a lag or a fixed position, in a recursion or a covariance, or beside one of a crossed grouping; for a few that act together, give each a name of its own".into(),
             ),
             Self::Unrestricted { name, role, domain } => (
                 format!("`{name}` can be any real number, but {role} must be {}", domain.words()),

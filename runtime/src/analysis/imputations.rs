@@ -98,7 +98,8 @@ impl<M: Model> Imputations<M> {
     }
 
     /// For each data set, the value in each row of a `let`, a parameter or a column. One that runs
-    /// over groups is repeated down their rows.
+    /// over groups is repeated down their rows. Values are as in [`Draws`](crate::Draws), so text is
+    /// the place of its label; [`Self::iter`] gives the text.
     ///
     /// # Errors
     ///

@@ -36,7 +36,9 @@ fn cells(row: &SummaryRow) -> [String; HEADER.len()] {
         if value.is_nan() { "-".into() } else { format!("{value:.decimals$}") }
     };
     // A heavy tail inflates the sd, and would round the interval away.
-    let spread = row.sd.min(row.interval.1 - row.interval.0);
+    let spread = Some(row.interval.1 - row.interval.0)
+        .filter(|&width| width > 0.0)
+        .map_or(row.sd, |width| row.sd.min(width));
     let is_text = row.mean.is_nan() && !row.probabilities.is_empty();
     let figure = |value| if is_text { "-".into() } else { to_resolution(value, spread) };
     [

@@ -47,7 +47,7 @@ impl Dataset {
 
     /// A row for each element of a column: for a `#[per]` column, its group's first.
     pub fn first_rows(&self, id: VariableId) -> Vec<usize> {
-        let mut seen = vec![false; self.cells[id].len()];
+        let mut seen = vec![false; self.cells[id].len().max(self.fields[id].rows())];
         (0..self.fields[id].rows())
             .filter(|&row| !std::mem::replace(&mut seen[self.element_in_row(id, row)], true))
             .collect()

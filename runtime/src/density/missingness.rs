@@ -74,15 +74,11 @@ pub struct MissingnessPredictor {
 impl Missingness {
     pub(crate) fn new(dataset: &Dataset) -> Self {
         let count = |(id, _): (VariableId, _)| {
-            let is_incomplete = dataset.can_have_gaps(id);
+            let (lacks, rows) = (dataset.is_missing(id), dataset.first_rows(id));
             MissingCells {
                 name: dataset.spec.variables[id].name.into(),
-                missing: if is_incomplete { dataset.unknown_elements(id).len() } else { 0 },
-                cells: if is_incomplete {
-                    dataset.cells[id].len()
-                } else {
-                    dataset.fields[id].rows()
-                },
+                missing: rows.iter().filter(|&&row| lacks[row]).count(),
+                cells: rows.len(),
             }
         };
         let tables = dataset.tables();
@@ -119,8 +115,9 @@ impl Missingness {
 
 fn patterns(dataset: &Dataset, table: &[VariableId]) -> Vec<MissingPattern> {
     let (mut found, mut lacks) = (HashMap::<Vec<VariableId>, Vec<usize>>::new(), Vec::new());
+    let columns = Vec::from_iter(table.iter().map(|&id| (id, dataset.is_missing(id))));
     for row in 0..dataset.fields[table[0]].rows() {
-        lacks.splice(.., table.iter().copied().filter(|&id| dataset.is_missing(id, row)));
+        lacks.splice(.., columns.iter().filter(|(_, lacks)| lacks[row]).map(|&(id, _)| id));
         match found.get_mut(&lacks) {
             Some(rows) => rows.push(row),
             None => drop(found.insert(lacks.clone(), vec![row])),
@@ -144,9 +141,8 @@ fn predictors(dataset: &Dataset, table: &[VariableId]) -> Vec<MissingnessPredict
     }
     let mut all = Vec::new();
     for &id in table.iter().filter(|&&id| dataset.can_have_gaps(id)) {
-        let rows = Vec::from_iter(
-            dataset.first_rows(id).into_iter().map(|row| (row, dataset.is_missing(id, row))),
-        );
+        let lacks = dataset.is_missing(id);
+        let rows = Vec::from_iter(dataset.first_rows(id).into_iter().map(|row| (row, lacks[row])));
         let test = |feature: &Feature| {
             let observed = rows
                 .iter()

@@ -1,7 +1,7 @@
 //! The data as the user's struct holds it: row by row, with a `#[per]` cell repeated.
 
-use super::Dataset;
 use super::spec::VariableId;
+use super::{Dataset, Evaluator};
 use crate::data::Cells;
 
 impl Dataset {
@@ -30,9 +30,21 @@ impl Dataset {
         self.spec.variables[id].column().is_some_and(|column| column.incomplete)
     }
 
-    /// A `#[per]` cell is not, if another row of its group gives it.
-    pub fn is_missing(&self, id: VariableId, row: usize) -> bool {
-        self.can_have_gaps(id) && self.cells[id][self.element_in_row(id, row)].is_nan()
+    /// For each row. A censored cell is not, nor a `#[per]` cell that another row of its group gives.
+    pub fn is_missing(&self, id: VariableId) -> Vec<bool> {
+        let rows = 0..self.fields[id].rows();
+        if !self.can_have_gaps(id) {
+            return vec![false; rows.len()];
+        }
+        let mut missing = Vec::from_iter(self.cells[id].iter().map(|cell| cell.is_nan()));
+        for recipe in
+            self.spec.recipes.iter().filter(|recipe| recipe.variable == id && recipe.is_censored)
+        {
+            let censored =
+                Evaluator::those_where(self, recipe.drawn, self.spec.variables[id].space);
+            censored.into_iter().for_each(|element| missing[element] = false);
+        }
+        rows.map(|row| missing[self.element_in_row(id, row)]).collect()
     }
 
     /// A field with the value that `imputed` gives for each element that is missing.

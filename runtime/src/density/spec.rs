@@ -127,6 +127,8 @@ pub struct Recipe {
     /// The elements that are drawn from it after sampling.
     pub drawn: NodeId,
     pub draw: Draw,
+    /// Whether those are censored, and so are recorded even if they hold no value.
+    pub is_censored: bool,
     /// The columns that the model takes to be independent of the variable, given its parents.
     pub unrelated: &'static [VariableId],
 }

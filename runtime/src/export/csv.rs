@@ -77,9 +77,11 @@ pub fn quoted(label: &str) -> String {
     format!("\"{}\"", as_text(label).replace('"', "\"\""))
 }
 
-/// A spreadsheet would run a cell that starts like a formula.
+/// A spreadsheet would run a cell that starts like a formula. Signs alone, or a number, make none.
 fn as_text(name: &str) -> String {
-    if name.starts_with(['=', '+', '-', '@', '\t', '\r']) {
+    let is_inert = name.chars().all(|sign| matches!(sign, '+' | '-'))
+        || name.parse().is_ok_and(f64::is_finite);
+    if name.starts_with(['=', '+', '-', '@', '\t', '\r']) && !is_inert {
         format!("'{name}")
     } else {
         name.into()

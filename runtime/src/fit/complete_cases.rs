@@ -67,6 +67,9 @@ impl<M: Model> CompleteCases<M> {
     }
 
     fn in_full_data(&self, mut error: Error) -> Error {
+        if let Error::Data { problem, .. } = &mut error {
+            problem.push_str(" (among the complete cases)");
+        }
         if let Error::Data { fields, row: Some(row), .. } = &mut error {
             let spec = M::__spec();
             let named = spec
@@ -88,13 +91,13 @@ fn kept_rows(full: &Dataset) -> Result<Vec<Vec<usize>>> {
     }
     let mut rows = vec![Vec::new(); full.fields.len()];
     for table in full.tables() {
-        let lacks = |row, &id: &usize| full.is_missing(id, row);
+        let lacks = Vec::from_iter(table.iter().map(|&id| (id, full.is_missing(id))));
         let all = 0..full.fields[table[0]].rows();
         let kept =
-            Vec::from_iter(all.clone().filter(|&row| !table.iter().any(|id| lacks(row, id))));
+            Vec::from_iter(all.clone().filter(|&row| !lacks.iter().any(|(_, lacks)| lacks[row])));
         if kept.is_empty() && !all.is_empty() {
-            let incomplete = table.iter().filter(|&id| all.clone().any(|row| lacks(row, id)));
-            let names = Vec::from_iter(incomplete.map(|&id| full.spec.variables[id].name));
+            let incomplete = lacks.iter().filter(|(_, lacks)| lacks.contains(&true));
+            let names = Vec::from_iter(incomplete.map(|&(id, _)| full.spec.variables[id].name));
             return Err(Error::data(
                 &names,
                 None,

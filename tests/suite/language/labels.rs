@@ -198,3 +198,12 @@ fn ordered_text_is_an_ordinal_outcome() {
     let want = (1.0 - below(2.0)).ln() + 2.0 * (below(2.0) - below(-1.0)).ln() + below(-1.0).ln();
     assert_close(log_density(&Text { y: texts("yes maybe no maybe") }, |_| 0.5), want);
 }
+
+#[test]
+fn every_group_has_the_reference_fixed() -> lacuna::Result<()> {
+    model! { struct M { y: Vec<f64>, g: Vec<String>, h: Vec<String> } y ~ Normal(b[g][h], 1); b[g][h] ~ Normal(0, 1).reference("n"); }
+    let fit = M { y: vec![1.0, 2.0, 3.0], g: texts("a b a"), h: texts("n m o") }.sample(&nuts())?;
+    assert_eq!(fit.posterior().names(), ["b[a,m]", "b[a,o]", "b[b,m]", "b[b,o]"]);
+    assert_posterior(&fit.draws(M::b).at("b").at("m"), 1.0, 0.5f64.sqrt());
+    Ok(())
+}

@@ -69,3 +69,12 @@ fn a_model_that_counts_on_the_order_of_its_rows_has_none() {
     assert_mentions(&read::<Lag>("y 1 NA 2").complete_cases().unwrap_err(), &["y[t - 1]"]);
     assert_mentions(&read::<Trend>("y 1 NA 2").complete_cases().unwrap_err(), &["b * row"]);
 }
+
+#[test]
+fn a_censored_cell_is_not_a_missing_one() -> lacuna::Result<()> {
+    model! { struct M { x: Vec<Option<f64>>, below: Vec<bool> } x ~ Normal(m, 1).left_censored(below, at = 0); m ~ Flat; }
+    let data: M = read("x,below 1,0 NA,1 NA,0");
+    assert_eq!(data.complete_cases()?.rows(), [0, 1]);
+    assert_eq!(data.missingness()?.incomplete_rows(), [2]);
+    Ok(())
+}
