@@ -153,6 +153,9 @@ mod manual {
     #[doc = include_str!("../../docs/distributions.md")]
     struct Distributions;
 
+    #[doc = include_str!("../../docs/missing-data.md")]
+    struct MissingData;
+
     #[doc = include_str!("../../docs/coming-from.md")]
     struct ComingFrom;
 }
