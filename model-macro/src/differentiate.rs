@@ -66,7 +66,7 @@ impl<'a, 'g> Pass<'a, 'g> {
 
     /// `over` are the axes along which the share varies or repeats.
     fn add(&mut self, operand: Term<'g>, share: Adjoint<'g>, over: Axes) {
-        if operand.moves() {
+        if operand.moves() && !operand.is_tuning() {
             let share = share.simplified(self.simplifier).summed(over.without(operand.axes()));
             let sum = self.adjoints.get(&operand).map_or(share, |earlier| earlier.plus(share));
             self.adjoints.insert(operand, sum.simplified(self.simplifier));
@@ -187,7 +187,7 @@ fn shares<'g>(term: Term<'g>, adjoint: Adjoint<'g>) -> Vec<(Term<'g>, Adjoint<'g
     let only =
         |share: Adjoint<'g>, condition| Adjoint { guard: share.guard.and(condition), ..share };
     match term.op() {
-        Op::Leaf(Leaf::Free | Leaf::Earlier, _) => vec![],
+        Op::Leaf(leaf, _) if leaf != Leaf::Value => vec![],
         // The slope is infinite at 0, where sqrt(b * x) with x = 0 does not change with b.
         Op::Unary(Unary::Sqrt, x) if !x.bounds().positive => {
             vec![(x, only(times(slope(Unary::Sqrt, x, term)), x.number(0.0).less(x)))]

@@ -53,11 +53,14 @@ fn compile(mut model: Model) -> (Model, Schedule) {
     let gradient: Vec<_> =
         model.unknowns.iter().copied().zip(gradient.into_iter().map(expand)).collect();
     let stable = |term| expand(simplifier.simplify(term));
+    let mut wanted = Vec::new();
     for level in &mut model.levels {
-        level.log_weights = level.log_weights.map(|logs| stable(logs).spread(logs.axes()));
+        for array in level.log_weights.iter_mut().chain(&mut level.shares) {
+            *array = stable(*array).spread(array.axes());
+            wanted.push(*array);
+        }
     }
-    let log_weights = Vec::from_iter(model.levels.iter().filter_map(|level| level.log_weights));
-    let schedule = schedule::schedule(expand(log_density), &gradient, &log_weights);
+    let schedule = schedule::schedule(expand(log_density), &gradient, &wanted);
 
     for variable in &mut model.variables {
         (variable.value, variable.gaps) = (expand(variable.value), expand(variable.gaps));

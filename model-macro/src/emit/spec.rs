@@ -63,8 +63,16 @@ impl<'g> Table<'g> {
             let offsets = self.id_over(level.unit, offsets);
             quote!((#outer, #offsets))
         }));
-        let log_weights = option(level.log_weights.map(|logs| schedule.buffer(logs)));
-        quote!(__rt::Level { space: #space, outer: #outer, variables: &[#(#variables),*], log_weights: #log_weights })
+        let [log_weights, shares] = [level.log_weights, level.shares]
+            .map(|array| option(array.map(|array| schedule.buffer(array))));
+        let (unknowns, owners): (Vec<_>, Vec<_>) =
+            level.block.iter().map(|&(id, owner)| (id, self.id(owner))).unzip();
+        quote! {
+            __rt::Level {
+                space: #space, outer: #outer, variables: &[#(#variables),*], log_weights: #log_weights,
+                shares: #shares, block: &[#((#unknowns, #owners)),*],
+            }
+        }
     }
 
     fn recipe(&self, recipe: &Recipe<'g>) -> TokenStream {
@@ -151,7 +159,8 @@ pub fn value<'g>(
         let (space, data) =
             (table.space(buffer.axes()), option((!buffer.moves()).then(|| table.id(buffer))));
         let is_sum = schedule::is_sum(buffer);
-        quote!(__rt::Buffer { space: #space, data: #data, is_sum: #is_sum })
+        let tuning = option(buffer.is_tuning().then(|| table.id(buffer)));
+        quote!(__rt::Buffer { space: #space, data: #data, tuning: #tuning, is_sum: #is_sum })
     });
     let constants = table.ids(schedule.constants.iter().copied());
     let parts = quote! {

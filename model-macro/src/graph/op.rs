@@ -84,6 +84,12 @@ pub enum Leaf {
     Outer,
     /// A value that the runtime tries out, in search of a quantile.
     Trial,
+    /// Each chain sets these three as it goes, and they are 0 until then. The first is added to the
+    /// log weight of each case of a level, which is known by its first variable.
+    Bias,
+    /// How far a variable is non-centred, and the offset that keeps its coordinate in its own units.
+    Weight,
+    Pivot,
     /// The result of the scan that this is inside. Its number is the scan's, not a variable's.
     Earlier,
 }

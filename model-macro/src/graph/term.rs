@@ -64,6 +64,11 @@ impl<'g> Term<'g> {
         matches!(self.op(), Op::Leaf(leaf, _) if leaf == kind)
     }
 
+    /// Whether it is a leaf that each chain sets for itself.
+    pub fn is_tuning(self) -> bool {
+        matches!(self.op(), Op::Leaf(Leaf::Bias | Leaf::Weight | Leaf::Pivot, _))
+    }
+
     /// The variable that a leaf stands for.
     pub fn variable(self) -> VariableId {
         match self.op() {

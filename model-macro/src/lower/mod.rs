@@ -3,6 +3,7 @@
 //!
 //! Throughout, `None` means that a mistake has been reported, so nothing more is said about it.
 
+mod blocks;
 mod cases;
 mod choices;
 mod declared_bounds;
@@ -178,6 +179,12 @@ impl<'g> Lowering<'g, '_> {
             &variable.name,
             Tags { axes: self.axis_ids(id).into_iter().collect(), stage, bounds },
         )
+    }
+
+    /// A leaf that each chain sets for itself.
+    fn tuning(&self, leaf: Leaf, id: VariableId, axes: Axes) -> Term<'g> {
+        let tags = Tags { axes, stage: Stage::Parameters, bounds: Bounds::default() };
+        self.graph.leaf(leaf, id, &self.scope.variables[id].name, tags)
     }
 
     /// Which of a variable's elements no data give.

@@ -58,6 +58,15 @@ impl<'g> Nesting<'g> {
         units
     }
 
+    /// For each element of a unit, the offset of the one that it lies in at a level around it.
+    pub fn owner(&self, unit: Axes, around: Axes, like: Term<'g>) -> Option<Term<'g>> {
+        if unit == around {
+            return Some(like.graph.offsets(unit));
+        }
+        let outer = self.outers.get(&unit)?;
+        Some(self.owner(outer.unit, around, like)?.at(&outer.indices))
+    }
+
     fn outwards(&self, unit: Axes) -> impl Iterator<Item = Axes> {
         std::iter::successors(Some(unit), |unit| Some(self.outers.get(unit)?.unit))
     }
@@ -66,7 +75,9 @@ impl<'g> Nesting<'g> {
         let homes = Vec::from_iter(term.op().operands().into_iter().map(|x| self.home(x)));
         let kept = |home: Axes, keeps: bool| if keeps { Ok(Some(home)) } else { Err(Tangled) };
         match (term.op(), &homes[..]) {
-            (Op::Leaf(_, id), _) => Ok(self.variables.contains(&id).then(|| term.axes())),
+            (Op::Leaf(_, id), _) => {
+                Ok((self.variables.contains(&id) && !term.is_tuning()).then(|| term.axes()))
+            }
             _ if homes.iter().all(Option::is_none) => Ok(None),
             (Op::Gather(source, offsets), &[Some(home), of_offsets]) => {
                 let mut indices = offsets.as_indices(source.axes());

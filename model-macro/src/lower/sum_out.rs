@@ -10,15 +10,21 @@ use crate::mistake::Mistake;
 
 pub struct Level<'g> {
     pub unit: Axes,
+    /// The offset of each context's unit.
+    units: Term<'g>,
     /// The number of the level around it, and the offset of each unit's unit there.
     pub outer: Option<(usize, Term<'g>)>,
     pub variables: Vec<VariableId>,
     /// Of each case, with all that lies inside it summed out. Only a level with variables has them.
     pub log_weights: Option<Term<'g>>,
+    /// Only where it is outermost and in a block: each unit's share of that block's log density.
+    pub shares: Option<Term<'g>>,
+    /// The continuous unknowns in the block, each with its elements' units. One level lists them.
+    pub block: Vec<(VariableId, Term<'g>)>,
 }
 
 impl<'g> Lowering<'g, '_> {
-    fn summed_in(&self, term: Term<'g>) -> BTreeSet<VariableId> {
+    pub(super) fn summed_in(&self, term: Term<'g>) -> BTreeSet<VariableId> {
         let leaves = reachable([term], Term::moves).into_iter();
         let unknowns = leaves.filter(|leaf| leaf.moves() && matches!(leaf.op(), Op::Leaf(..)));
         unknowns.map(Term::variable).filter(|&id| self.is_summed_out(id)).collect()
@@ -43,10 +49,21 @@ impl<'g> Lowering<'g, '_> {
             ..own.clone()
         };
         self.requirements = written.iter().map(where_known).collect();
-        for variables in sets {
-            let mut cases = Cases::new(self.graph, self.nest(variables)?, levels.len());
+        let nestings: Vec<_> = sets.into_iter().map(|set| self.nest(set)).collect::<Option<_>>()?;
+        let mut blocks = self.blocks(&nestings);
+        for nesting in nestings {
+            let mut cases = Cases::new(self.graph, nesting, levels.len());
             self.require_in_every_case(&mut cases, &written);
-            levels.extend(self.sum_levels(&mut cases));
+            let is_blocked = blocks.contains_key(&cases.nesting.units()[0]);
+            levels.extend(self.sum_levels(&mut cases, is_blocked));
+        }
+        for level in &mut levels {
+            if let Some(shares) = &mut level.shares
+                && let Some(block) = blocks.remove(&level.unit)
+            {
+                *shares = *shares + block.rest(&self.terms, level.unit).gather(level.units);
+                level.block = block.unknowns;
+            }
         }
         Some(levels)
     }
@@ -73,7 +90,7 @@ impl<'g> Lowering<'g, '_> {
         self.report(Mistake::NotSummable { name }, self.places[at])
     }
 
-    fn sum_levels(&mut self, cases: &mut Cases<'g>) -> Vec<Level<'g>> {
+    fn sum_levels(&mut self, cases: &mut Cases<'g>, is_blocked: bool) -> Vec<Level<'g>> {
         let zero = self.graph.number(0.0);
         let mut totals: BTreeMap<Axes, Term> =
             cases.numbers.keys().map(|&unit| (unit, zero)).collect();
@@ -90,10 +107,14 @@ impl<'g> Lowering<'g, '_> {
         for unit in cases.nesting.units().into_iter().rev() {
             let is_own = |id: &VariableId| self.discrete[id].axes == unit;
             let variables = Vec::from_iter(cases.nesting.variables.iter().copied().filter(is_own));
-            let logs = cases.spread(totals[&unit], unit, unit);
+            let mut logs = cases.spread(totals[&unit], unit, unit);
+            if let Some(&first) = variables.first().filter(|_| is_blocked) {
+                logs = logs + self.tuning(Leaf::Bias, first, logs.axes());
+            }
             let (context, log_weights) =
                 (cases.link(Leaf::Context, unit), Some(logs).filter(|_| !variables.is_empty()));
-            let contexts = cases.link(Leaf::Unit, unit).axes();
+            let units = cases.link(Leaf::Unit, unit);
+            let contexts = units.axes();
             let total = log_weights.map(|logs| ln_sum_exp(logs, context, contexts));
             let outer = cases.outer(unit).map(|outer| {
                 let onto = Axes::one(cases.axis(outer));
@@ -109,7 +130,16 @@ impl<'g> Lowering<'g, '_> {
                 self.terms.push((contexts, total));
                 self.require_possible(total, &variables);
             }
-            levels.push(Level { unit, outer, variables, log_weights });
+            let shares = total.filter(|_| is_blocked && outer.is_none());
+            levels.push(Level {
+                unit,
+                units,
+                outer,
+                variables,
+                log_weights,
+                shares,
+                block: Vec::new(),
+            });
         }
         levels.reverse();
         levels

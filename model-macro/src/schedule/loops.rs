@@ -99,7 +99,7 @@ impl<'g> Loop<'g> {
                     add_once(&mut pass.cells, mask.1);
                 }
                 _ if !term.moves() => pass.columns.push(term),
-                (Op::Leaf(..), _) => add_once(&mut pass.cells, term),
+                _ if term.is_leaf(Leaf::Free) => add_once(&mut pass.cells, term),
                 _ if kept.contains(&term) => pass.buffers.push(term),
                 (op, _) => {
                     if let Op::Gather(source, offsets) = op {

@@ -83,6 +83,7 @@ fn keeping<'g>(
     let (mut buffers, mut waiting) = (BTreeSet::from_iter(wanted.iter().copied()), Vec::new());
     for &term in &nodes {
         match term.op() {
+            Op::Leaf(..) if term.is_tuning() => drop(buffers.insert(term)),
             Op::Reduce(..) => waiting.push(Output::Sum(term)),
             Op::Gather(source, _) => drop(buffers.insert(source)),
             Op::Scatter(_, pairs) => {
@@ -138,7 +139,7 @@ pub fn is_sum(buffer: Term) -> bool {
 }
 
 fn fills_itself(buffer: Term) -> bool {
-    matches!(buffer.op(), Op::Scatter(..) | Op::Routine(..) | Op::Scan(..))
+    buffer.is_tuning() || matches!(buffer.op(), Op::Scatter(..) | Op::Routine(..) | Op::Scan(..))
 }
 
 impl<'g> Planner<'g> {
@@ -150,7 +151,7 @@ impl<'g> Planner<'g> {
             let is_ready = |x: &Term| !x.moves() || ready.contains(x);
             let (is_possible, step) = match term.op() {
                 _ if self.done.contains(&term) => (true, None),
-                Op::Leaf(leaf, _) => (leaf == Leaf::Free, None),
+                Op::Leaf(leaf, _) => (leaf == Leaf::Free || term.is_tuning(), None),
                 Op::Reduce(..) => (false, None),
                 Op::Gather(source, _) => {
                     (is_kept(&source), term.is_scalar().then_some(Step::Scalar(term)))

@@ -4,8 +4,8 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use super::requirements::check_data;
-use super::spec::{BufferId, Recipe};
-use super::{Coordinates, Dataset, Evaluator, LogDensity, Plan};
+use super::spec::{BufferId, Leaf, NodeId, Op, Recipe, VariableId};
+use super::{Coordinates, Dataset, Evaluator, LogDensity, Plan, Tuning, Unknowns};
 use crate::Result;
 use crate::math::{self, Aligned, InstructionSet};
 
@@ -29,6 +29,7 @@ pub struct ModelDensity {
     pub(crate) coordinates: Arc<Coordinates>,
     plan: Arc<Plan>,
     buffers: Aligned,
+    tuning: Tuning,
     names: Arc<OnceLock<Vec<String>>>,
 }
 
@@ -53,6 +54,7 @@ impl ModelDensity {
             coordinates: coordinates.into(),
             plan: plan.into(),
             buffers,
+            tuning: Tuning::new(),
             names: Arc::default(),
         })
     }
@@ -60,6 +62,38 @@ impl ModelDensity {
     /// As the last gradient left it.
     pub(crate) fn buffer(&self, buffer: BufferId) -> &[f64] {
         &self.buffers[self.plan.starts[buffer]..]
+    }
+
+    /// Sets one of the leaves that each chain sets for itself.
+    pub(crate) fn tune(&mut self, leaf: Leaf, variable: VariableId, values: Vec<f64>) {
+        let spec = self.dataset.spec;
+        let holds = |id: NodeId| matches!(spec.nodes[id].op, Op::Leaf(own, of) if (own, of) == (leaf, variable));
+        for (buffer, start) in spec
+            .buffers
+            .iter()
+            .zip(&self.plan.starts)
+            .filter(|(buffer, _)| buffer.tuning.is_some_and(holds))
+        {
+            let order = &self.plan.orders[buffer.space];
+            values
+                .iter()
+                .enumerate()
+                .for_each(|(at, &value)| self.buffers[start + order.place(at)] = value);
+        }
+        self.tuning.insert((leaf, variable), values);
+    }
+
+    /// Reads the unknowns from these draws, both as coordinates and as values.
+    pub(crate) fn evaluator<'a>(&'a self, draws: &'a [&'a [f64]]) -> Evaluator<'a> {
+        Evaluator::new(&self.dataset, Some(self.unknowns(draws, draws)))
+    }
+
+    pub(crate) fn unknowns<'a>(
+        &'a self,
+        free: &'a [&'a [f64]],
+        values: &'a [&'a [f64]],
+    ) -> Unknowns<'a> {
+        Unknowns { coordinates: &self.coordinates, free, values, tuning: Some(&self.tuning) }
     }
 
     fn names(&self) -> Vec<String> {

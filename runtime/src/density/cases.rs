@@ -29,7 +29,7 @@ pub struct Enumeration {
     /// Each context's unit and outer case.
     contexts: Vec<[u32; 2]>,
     /// Where each layer of cases starts, then how many there are.
-    layers: Vec<usize>,
+    pub layers: Vec<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -86,6 +86,11 @@ impl Enumeration {
     pub fn case(&self, unit: usize, nth: usize) -> usize {
         let Unit { combinations, first_context, .. } = self.units[unit];
         self.layers[nth % combinations] + self.by_unit[first_context + nth / combinations] as usize
+    }
+
+    /// Of a unit at an outermost level, which has only one.
+    pub fn context(&self, unit: usize) -> usize {
+        self.by_unit[unit] as usize
     }
 
     /// The cases of a unit's `nth` context.

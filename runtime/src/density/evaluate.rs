@@ -16,6 +16,9 @@ const BATCH: usize = 2048;
 /// Scalars, and arrays that can only be computed whole.
 pub type Kept = HashMap<NodeId, Arc<Vec<f64>>>;
 
+/// The leaves that a chain has set. The others are 0.
+pub type Tuning = HashMap<(Leaf, VariableId), Vec<f64>>;
+
 /// A position for each draw, as the sampler has it and as the unknowns' own values. Either may be
 /// empty if nothing reads it.
 #[derive(Clone, Copy)]
@@ -23,6 +26,8 @@ pub struct Unknowns<'a> {
     pub coordinates: &'a Coordinates,
     pub free: &'a [&'a [f64]],
     pub values: &'a [&'a [f64]],
+    /// That of the chain whose coordinates these are.
+    pub tuning: Option<&'a Tuning>,
 }
 
 /// Values come element by element, with all the draws of one side by side.
@@ -99,7 +104,9 @@ impl<'a> Evaluator<'a> {
     }
 
     fn for_each_draw(&self, data: &[f64]) -> Vec<f64> {
-        data.iter().map(|&value| vec![value; self.draws]).collect::<Vec<_>>().concat()
+        let mut repeated = Vec::with_capacity(data.len() * self.draws);
+        data.iter().for_each(|&value| repeated.resize(repeated.len() + self.draws, value));
+        repeated
     }
 
     fn pick(&self, array: &[f64], elements: &[usize]) -> Vec<f64> {
@@ -221,6 +228,12 @@ impl<'a> Evaluator<'a> {
                 );
             }
             Leaf::Trial => return self.trial.clone(),
+            Leaf::Bias | Leaf::Weight | Leaf::Pivot => {
+                let set =
+                    self.unknowns.and_then(|unknowns| unknowns.tuning?.get(&(leaf, variable)));
+                let value = |&element: &usize| set.map_or(0.0, |set| set[element]);
+                return self.for_each_draw(&Vec::from_iter(elements.iter().map(value)));
+            }
             Leaf::Context | Leaf::Unit | Leaf::Outer => {
                 return dataset.levels[variable].links(leaf, elements);
             }

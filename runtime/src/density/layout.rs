@@ -89,6 +89,11 @@ impl Order {
         Self { elements, places }
     }
 
+    /// Keeps only what [`Self::place`] needs.
+    pub fn into_places(self) -> Self {
+        Self { elements: Vec::new(), ..self }
+    }
+
     pub fn place(&self, element: usize) -> usize {
         self.places.get(element).map_or(element, |&place| place as usize)
     }

@@ -24,7 +24,7 @@ mod states;
 pub use bound::ModelDensity;
 pub use coordinates::Coordinates;
 pub use dataset::Dataset;
-pub use evaluate::{Evaluator, Kept, Unknowns};
+pub use evaluate::{Evaluator, Kept, Tuning, Unknowns};
 pub use features::{Feature, Ranks};
 pub use missingness::{MissingCells, MissingPattern, Missingness, MissingnessPredictor};
 pub use plan::Plan;

@@ -18,6 +18,8 @@ pub struct Plan {
     pub(super) starts: Vec<usize>,
     /// How many of the first coordinates are local.
     pub(super) locals: usize,
+    /// For each space.
+    pub(super) orders: Vec<Order>,
     steps: Vec<Prepared>,
     sums: Range<usize>,
     first_scalar: usize,
@@ -89,8 +91,9 @@ impl Plan {
             spec.steps.iter().map(prepare).collect(),
             spec.constants.iter().map(|id| dataset.kept[id][0]).collect(),
         );
+        let orders = orders.into_iter().map(Order::into_places).collect();
         (
-            Self { instruction_set, starts, locals, steps, sums, first_scalar, constants },
+            Self { instruction_set, starts, locals, orders, steps, sums, first_scalar, constants },
             coordinates,
             buffers,
         )

@@ -118,6 +118,11 @@ pub struct Level {
     pub variables: &'static [VariableId],
     /// Where a gradient leaves those of its cases.
     pub log_weights: Option<BufferId>,
+    /// Where it leaves each unit's share of the log density of its block, which is the total of
+    /// these over the levels with the same units.
+    pub shares: Option<BufferId>,
+    /// The continuous unknowns in that block, each with the unit of each of its elements.
+    pub block: &'static [(VariableId, NodeId)],
 }
 
 /// One statement's distribution.
@@ -169,6 +174,8 @@ pub struct Buffer {
     pub space: SpaceId,
     /// What binding fills it with.
     pub data: Option<NodeId>,
+    /// The leaf that it holds, if each chain sets it.
+    pub tuning: Option<NodeId>,
     /// Whether each gradient starts it from zero.
     pub is_sum: bool,
 }
@@ -222,7 +229,7 @@ pub enum Op {
     Scan(NodeId),
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Leaf {
     Value,
     Free,
@@ -236,6 +243,9 @@ pub enum Leaf {
     Unit,
     Outer,
     Trial,
+    Bias,
+    Weight,
+    Pivot,
     Earlier,
 }
 

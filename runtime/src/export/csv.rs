@@ -72,7 +72,7 @@ fn write_draws(posterior: &Posterior, out: &mut dyn Write) -> io::Result<()> {
     Ok(())
 }
 
-/// In quotes, R takes a label such as NA for what it is.
+/// Quotes tell a label such as NA from a missing cell.
 pub fn quoted(label: &str) -> String {
     format!("\"{}\"", as_text(label).replace('"', "\"\""))
 }

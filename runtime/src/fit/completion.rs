@@ -1,62 +1,53 @@
 //! Turns the sampler's positions into draws of every unknown, each as its own value.
 
-use rand::{SeedableRng, rngs::ChaCha8Rng};
+use rand::rngs::ChaCha8Rng;
 
-use crate::density::{
-    Coordinates, Dataset, Evaluator, LogDensity, ModelDensity, Unknowns, simulate,
-};
+use crate::density::{Evaluator, LogDensity, ModelDensity, simulate};
 use crate::random::pick;
 
-/// A chain's stream of random numbers for this work lies this far past its stream for sampling.
-const STREAMS: u64 = 1 << 32;
-
-/// In place, on one chain's draws.
-pub fn complete(density: &ModelDensity, draws: &mut [f64], seed: u64, chain: usize) {
-    let (dataset, coordinates) = (&*density.dataset, &*density.coordinates);
-    let mut rng = ChaCha8Rng::seed_from_u64(seed);
-    rng.set_stream(STREAMS + chain as u64);
-    if !dataset.levels.is_empty() {
-        draw_summed_out(density.clone(), draws, &mut rng);
+/// In place, on some of one chain's draws.
+pub fn complete(density: &mut ModelDensity, draws: &mut [f64], rng: &mut ChaCha8Rng) {
+    if !density.dataset.levels.is_empty() {
+        draw_summed_out(density, draws, rng);
     }
-    constrain(dataset, coordinates, draws);
+    constrain(density, draws);
+    let (dataset, coordinates) = (&*density.dataset, &*density.coordinates);
     for recipe in dataset.spec.recipes {
         let space = dataset.spec.variables[recipe.variable].space;
         let elements = Evaluator::those_where(dataset, recipe.drawn, space);
         let places = elements
             .into_iter()
             .filter_map(|at| Some((at, coordinates.find(recipe.variable, at)?)));
-        fill(dataset, coordinates, draws, &[&Vec::from_iter(places)], |evaluator, _, elements| {
-            simulate(evaluator, recipe, elements, &mut rng)
+        fill(density, draws, &[&Vec::from_iter(places)], |evaluator, _, elements| {
+            simulate(evaluator, recipe, elements, rng)
         });
     }
 }
 
 /// Replaces each coordinate by the value that it stands for.
-pub fn constrain(dataset: &Dataset, coordinates: &Coordinates, draws: &mut [f64]) {
-    let spec = dataset.spec;
+pub fn constrain(density: &ModelDensity, draws: &mut [f64]) {
+    let spec = density.dataset.spec;
     let unknowns =
         Vec::from_iter(spec.unknowns.iter().filter(|unknown| !spec.is_unconstrained(unknown)));
-    let places =
-        Vec::from_iter(unknowns.iter().map(|unknown| coordinates.sampled(unknown.variable)));
-    fill(dataset, coordinates, draws, &places, |evaluator, which, elements| {
+    let places = Vec::from_iter(
+        unknowns.iter().map(|unknown| density.coordinates.sampled(unknown.variable)),
+    );
+    fill(density, draws, &places, |evaluator, which, elements| {
         evaluator.values(unknowns[which].value, elements)
     });
 }
 
 /// Computes some lists of elements, all from the draws as they are, and stores each at its coordinate.
 fn fill(
-    dataset: &Dataset,
-    coordinates: &Coordinates,
+    density: &ModelDensity,
     draws: &mut [f64],
     lists: &[&[(usize, usize)]],
     mut compute: impl FnMut(&mut Evaluator, usize, &[usize]) -> Vec<f64>,
 ) {
-    let width = coordinates.len();
-    for batch in draws.chunks_mut(dataset.draws_at_once() * width) {
+    let width = density.coordinates.len();
+    for batch in draws.chunks_mut(density.dataset.draws_at_once() * width) {
         let each: Vec<&[f64]> = batch.chunks_exact(width).collect();
-        let mut evaluator =
-            Evaluator::new(dataset, Some(Unknowns { coordinates, free: &each, values: &each }));
-        let mut computed = Vec::new();
+        let (mut evaluator, mut computed) = (density.evaluator(&each), Vec::new());
         for (which, list) in lists.iter().enumerate() {
             for some in list.chunks(evaluator.batch()) {
                 let elements: Vec<usize> = some.iter().map(|&(element, _)| element).collect();
@@ -77,7 +68,7 @@ fn fill(
 
 /// Picks a case for each unit, from the outermost level inwards, by the weights that a gradient
 /// leaves behind.
-fn draw_summed_out(mut density: ModelDensity, draws: &mut [f64], rng: &mut ChaCha8Rng) {
+fn draw_summed_out(density: &mut ModelDensity, draws: &mut [f64], rng: &mut ChaCha8Rng) {
     let (dataset, coordinates) = (density.dataset.clone(), density.coordinates.clone());
     let levels = || dataset.spec.levels.iter().zip(&dataset.levels);
     let mut gradient = vec![0.0; coordinates.dimension];

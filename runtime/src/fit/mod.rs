@@ -7,8 +7,10 @@ mod convergence;
 mod diagnostics;
 mod draws;
 mod handle;
+mod jumps;
 mod model;
 mod posterior;
+mod target;
 mod verdict;
 
 use std::fmt;
@@ -95,7 +97,12 @@ impl Fitted {
     pub fn evaluator<'a>(&'a self, draws: &'a [&'a [f64]]) -> Evaluator<'a> {
         Evaluator::new(
             &self.dataset,
-            Some(Unknowns { coordinates: &self.coordinates, free: &[], values: draws }),
+            Some(Unknowns {
+                coordinates: &self.coordinates,
+                free: &[],
+                values: draws,
+                tuning: None,
+            }),
         )
     }
 

@@ -4,14 +4,15 @@ use std::io::Write;
 use std::path::Path;
 use std::sync::Once;
 
-use super::completion::{complete, constrain};
+use super::completion::constrain;
 use super::posterior::Entry;
+use super::target::ModelTarget;
 use super::{CompleteCases, Fit, Fitted, Posterior, verdict};
 use crate::data::{Cells, FieldValue, Request, csv};
 use crate::density::spec::{Column, Spec, Variable, VariableId};
-use crate::density::{Dataset, Kept, Missingness, ModelDensity, Unknowns, explain_failure};
+use crate::density::{Dataset, Kept, LogDensity, Missingness, ModelDensity, explain_failure};
 use crate::math::InstructionSet;
-use crate::sampler::{self, Nuts};
+use crate::sampler::{self, Nuts, Shape};
 use crate::{Error, Result};
 
 /// What the macro writes for a model.
@@ -142,21 +143,20 @@ pub(super) fn fit(density: ModelDensity, nuts: &Nuts) -> Result<Fitted> {
     if !dataset.spec.optimised {
         say_once_that_it_is_slow();
     }
-    let room = coordinates.len() - coordinates.dimension;
-    let mut run = sampler::run(nuts, &density, room).map_err(|error| {
-        let Error::NoStart { position } = &error else { return error };
-        let mut values = position.clone();
-        values.resize(coordinates.len(), f64::NAN);
-        constrain(&dataset, &coordinates, &mut values);
-        explain_failure(
-            &dataset,
-            Unknowns { coordinates: &coordinates, free: &[position], values: &[&values] },
-        )
-        .unwrap_or(error)
-    })?;
-    nuts.for_each(run.chains.iter_mut().collect(), |index, chain| {
-        complete(&density, &mut chain.positions, run.seed, index)
-    })?;
+    let shape = Shape {
+        dimension: coordinates.dimension,
+        width: coordinates.len(),
+        locals: density.locals(),
+    };
+    let run = sampler::run(nuts, shape, || Box::new(ModelTarget::new(density.clone()))).map_err(
+        |error| {
+            let Error::NoStart { position } = &error else { return error };
+            let mut values = position.clone();
+            values.resize(coordinates.len(), f64::NAN);
+            constrain(&density, &mut values);
+            explain_failure(&dataset, density.unknowns(&[position], &[&values])).unwrap_or(error)
+        },
+    )?;
     let categories =
         Vec::from_iter((0..dataset.spec.variables.len()).map(|id| dataset.categories(id)));
     let name = |(variable, element, coordinate): (usize, usize, usize)| {

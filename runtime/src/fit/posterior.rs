@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use super::{Diagnostics, Draws, verdict};
 use crate::Result;
 use crate::density::{Categories, LogDensity};
-use crate::sampler::{self, Nuts, Run};
+use crate::sampler::{self, Nuts, Run, Shape};
 
 /// Draws of every unknown, under its name in tables and files. Cloning is cheap.
 ///
@@ -47,7 +47,9 @@ impl Nuts {
     /// If the settings are out of range, if no starting point is found, or if the draws are
     /// plainly wrong; [`Error::posterior`](crate::Error::posterior) then still gives them.
     pub fn sample(&self, density: &impl LogDensity) -> Result<Posterior> {
-        let run = sampler::run(self, density, 0)?;
+        let dimension = density.dimension();
+        let shape = Shape { dimension, width: dimension, locals: density.locals() };
+        let run = sampler::run(self, shape, || Box::new(density.clone()))?;
         let names = (0..run.dimension).map(|coordinate| {
             (density.name(coordinate), Entry { coordinate, row_name: None, categories: None })
         });

@@ -44,6 +44,8 @@ impl Job<'_> {
         (positions.try_reserve_exact(settings.draws.saturating_mul(width)))
             .and(transitions.try_reserve_exact(settings.draws))
             .map_err(|_| settings.out_of_memory(width))?;
+        let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
+        rng.set_stream(index as u64);
         if dimension == 0 {
             if !target.evaluate(&[], &mut []).is_finite() {
                 return Err(Error::NoStart { position: Vec::new() });
@@ -51,11 +53,10 @@ impl Job<'_> {
             positions.resize(settings.draws * width, f64::NAN);
             transitions
                 .resize(settings.draws, Transition { ending: Ending::UTurn, acceptance: 1.0 });
+            target.finish(&mut positions, &mut rng);
             return Ok(Chain { positions, transitions, step_size: f64::NAN, gradients: 1 });
         }
 
-        let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
-        rng.set_stream(index as u64);
         let identity = Whitening::identity(dimension, self.diagonal);
         let mut hamiltonian =
             Hamiltonian::new(target, dimension, identity, settings.instruction_set.lanes());
@@ -70,11 +71,13 @@ impl Job<'_> {
             positions.extend_from_slice(&sampler.trajectory.point().position[..dimension]);
             positions.resize(transitions.len() * width, f64::NAN);
         }
+        let Hamiltonian { target, gradients, .. } = sampler.trajectory.hamiltonian;
+        target.finish(&mut positions, &mut sampler.rng);
         Ok(Chain {
             positions,
             transitions,
             step_size,
-            gradients: sampler.trajectory.hamiltonian.gradients,
+            gradients: gradients + target.own_gradients(),
         })
     }
 }
@@ -82,6 +85,7 @@ impl Job<'_> {
 impl Sampler<'_, '_> {
     fn advance(&mut self, step: f64) -> Transition {
         self.job.progress.tick();
+        self.trajectory.jump(&mut self.rng);
         self.job.settings.instruction_set.run(Advance(&mut self.trajectory, step, &mut self.rng))
     }
 
@@ -89,9 +93,13 @@ impl Sampler<'_, '_> {
     fn warm_up(&mut self) -> f64 {
         let lengths = windows::lengths(self.job.settings.warmup);
         let mut step = 1.0;
-        for &length in &lengths {
+        for (at, &length) in lengths.iter().enumerate() {
             let mut window = Window::new(self.trajectory.hamiltonian.whitening(), length);
             step = self.tune_step(step, length, |point| window.add(point));
+            if at + 2 >= lengths.len() {
+                let position = self.trajectory.point().position[..self.job.dimension].to_vec();
+                self.trajectory.hamiltonian.target.survey(&position, &window.conditional_scales());
+            }
             let hamiltonian = &mut self.trajectory.hamiltonian;
             hamiltonian.set_whitening(window.learn(hamiltonian.whitening()));
         }

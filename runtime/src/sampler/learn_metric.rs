@@ -49,6 +49,17 @@ impl Window {
         }
     }
 
+    /// How far each coordinate can move while the others stay.
+    pub fn conditional_scales(&self) -> Vec<f64> {
+        let diagonal = (0..self.diagonal[1].len()).map(|at| self.diagonal[1].variance(at));
+        let dense = (0..self.dense_len).map(|at| {
+            crate::math::variance(&Vec::from_iter(
+                self.dense[1].iter().copied().skip(at).step_by(self.dense_len),
+            ))
+        });
+        diagonal.chain(dense).map(|variance| variance.sqrt().recip()).collect()
+    }
+
     pub fn learn(self, before: &Whitening) -> Whitening {
         let mut learned = before.clone();
         let [draws, gradients] = &self.diagonal;

@@ -1,4 +1,4 @@
-//! The No-U-Turn sampler: runs chains in parallel on any [`LogDensity`].
+//! The No-U-Turn sampler: runs chains in parallel on any [`LogDensity`](crate::LogDensity).
 
 mod chain;
 mod hamiltonian;
@@ -7,6 +7,7 @@ mod progress;
 mod settings;
 mod start;
 mod step_size;
+mod target;
 #[cfg(test)]
 mod tests;
 mod trajectory;
@@ -15,29 +16,12 @@ mod windows;
 
 use rayon::prelude::*;
 
-use crate::density::LogDensity;
 use crate::{Error, Result};
 pub use chain::Chain;
 use progress::Progress;
 pub use settings::{Metric, Nuts};
+pub use target::{Shape, Target};
 pub use trajectory::{Ending, Transition};
-
-/// What the sampler needs of a density. As a trait object it lets the sampler be compiled once,
-/// here, and not again in each user's crate.
-trait Target: Send {
-    fn evaluate(&mut self, position: &[f64], gradient: &mut [f64]) -> f64;
-    fn place(&self, position: &mut [f64]);
-}
-
-impl<D: LogDensity> Target for D {
-    fn evaluate(&mut self, position: &[f64], gradient: &mut [f64]) -> f64 {
-        self.log_density(position, gradient)
-    }
-
-    fn place(&self, position: &mut [f64]) {
-        self.start(position);
-    }
-}
 
 /// The chains of one call to the sampler.
 #[derive(Clone)]
@@ -50,28 +34,25 @@ pub struct Run {
     pub chains: Vec<Chain>,
 }
 
-/// Leaves `room` after each position, for unknowns that are drawn afterwards.
-pub fn run<D: LogDensity>(settings: &Nuts, density: &D, room: usize) -> Result<Run> {
-    let dimension = density.dimension();
-    settings.check(dimension, dimension + room)?;
-    let targets = (0..settings.chains).map(|_| Box::new(density.clone()) as Box<dyn Target>);
-    run_targets(settings, targets.collect(), dimension, room, density.locals())
+/// `target` makes one for each chain.
+pub fn run<'t>(
+    settings: &Nuts,
+    shape: Shape,
+    target: impl Fn() -> Box<dyn Target + 't>,
+) -> Result<Run> {
+    settings.check(shape.dimension, shape.width)?;
+    run_targets(settings, (0..settings.chains).map(|_| target()).collect(), shape)
 }
 
-fn run_targets(
-    settings: &Nuts,
-    targets: Vec<Box<dyn Target + '_>>,
-    dimension: usize,
-    room: usize,
-    locals: usize,
-) -> Result<Run> {
+fn run_targets(settings: &Nuts, targets: Vec<Box<dyn Target + '_>>, shape: Shape) -> Result<Run> {
+    let Shape { dimension, width, locals } = shape;
     let seed = settings.seed.unwrap_or_else(|| rand::random::<u32>().into());
     let progress = Progress::on_stderr(settings.chains * (settings.warmup + settings.draws));
     let job = chain::Job {
         settings,
         seed,
         dimension,
-        width: dimension + room,
+        width,
         diagonal: settings.diagonal_len(dimension, locals),
         progress: &progress,
     };
@@ -81,7 +62,7 @@ fn run_targets(
         settings: settings.clone(),
         seed,
         dimension,
-        width: job.width,
+        width,
         chains: chains.into_iter().collect::<Result<_>>()?,
     })
 }

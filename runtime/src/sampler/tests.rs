@@ -5,9 +5,10 @@ use nalgebra::{DMatrix, DVector};
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 use rand_distr::StandardNormal;
 
+use super::Target;
 use super::hamiltonian::{Hamiltonian, Point, Whitening};
 use super::trajectory::{Advance, Ending, Trajectory};
-use super::{LogDensity, Target};
+use crate::LogDensity;
 use crate::math::{InstructionSet, VectorJob, aligned_zeros};
 
 type Vector = DVector<f64>;

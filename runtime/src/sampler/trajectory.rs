@@ -79,6 +79,14 @@ impl<'t> Trajectory<'t> {
         &self.points[self.current]
     }
 
+    /// Makes the target's own move, if it has one.
+    pub fn jump(&mut self, rng: &mut ChaCha8Rng) {
+        let (point, dimension) = (&mut self.points[self.current], self.hamiltonian.dimension);
+        if self.hamiltonian.target.jump(&mut point.position[..dimension], rng) {
+            self.hamiltonian.evaluate(point);
+        }
+    }
+
     /// Starts a trajectory of one point, with a fresh momentum.
     #[inline(always)]
     fn begin<S: Simd>(&mut self, simd: S, step: f64, rng: &mut ChaCha8Rng) -> Walk {

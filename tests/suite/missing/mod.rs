@@ -6,6 +6,7 @@ mod discrete;
 mod imputations;
 mod kinds;
 mod missingness;
+mod modes;
 mod sums;
 
 use lacuna::prelude::*;

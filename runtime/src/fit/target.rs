@@ -1,0 +1,48 @@
+//! A model as one chain samples it.
+
+use rand::rngs::ChaCha8Rng;
+
+use super::completion::complete;
+use super::jumps::Jumps;
+use crate::density::{LogDensity, ModelDensity};
+use crate::sampler::Target;
+
+pub struct ModelTarget {
+    density: ModelDensity,
+    jumps: Vec<Jumps>,
+}
+
+impl ModelTarget {
+    pub fn new(density: ModelDensity) -> Self {
+        let levels = density.dataset.spec.levels.iter();
+        Self { jumps: levels.filter_map(|level| Jumps::new(&density, level)).collect(), density }
+    }
+}
+
+impl Target for ModelTarget {
+    fn evaluate(&mut self, position: &[f64], gradient: &mut [f64]) -> f64 {
+        self.density.log_density(position, gradient)
+    }
+
+    fn place(&self, position: &mut [f64]) {
+        self.density.start(position);
+    }
+
+    fn survey(&mut self, position: &[f64], scales: &[f64]) {
+        self.jumps.iter_mut().for_each(|jumps| jumps.survey(&mut self.density, position, scales));
+    }
+
+    fn jump(&mut self, position: &mut [f64], rng: &mut ChaCha8Rng) -> bool {
+        self.jumps
+            .iter_mut()
+            .fold(false, |moved, jumps| jumps.jump(&mut self.density, position, rng) | moved)
+    }
+
+    fn own_gradients(&self) -> u64 {
+        self.jumps.iter().map(Jumps::gradients).sum()
+    }
+
+    fn finish(&mut self, draws: &mut [f64], rng: &mut ChaCha8Rng) {
+        complete(&mut self.density, draws, rng);
+    }
+}
