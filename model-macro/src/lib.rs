@@ -70,7 +70,9 @@ fn compile(mut model: Model) -> (Model, Schedule) {
         unknown.free_if_observed = unknown.free_if_observed.map(expand);
     }
     let ends = model.discrete.iter_mut().flat_map(|discrete| &mut discrete.ends);
-    let others = ends.chain(model.recipes.iter_mut().flat_map(Recipe::terms));
+    let parts =
+        model.centrings.iter_mut().flat_map(|each| each.parts.iter_mut().chain([&mut each.covers]));
+    let others = ends.chain(parts).chain(model.recipes.iter_mut().flat_map(Recipe::terms));
     others.for_each(|term| *term = stable(*term));
     model.requirements = model.requirements.into_iter().map(|each| each.map(stable)).collect();
     model.terms.clear();

@@ -1,6 +1,59 @@
 //! The models of the reference cases, each as its `model.md` states it.
 
 use lacuna::prelude::*;
+use serde_json::{Map, Value};
+use std::path::{Path, PathBuf};
+
+/// Calls a macro with each case's name and model.
+macro_rules! with_every_case {
+    ($call:ident) => {
+        $call! {
+            milk: Milk,
+            milk_mcar: MilkMcar,
+            milk_complete: MilkComplete,
+            linear_missing: LinearMissing,
+            logistic_missing: LogisticMissing,
+            radon: Radon,
+            diamonds: Diamonds,
+            chimpanzees: Chimpanzees,
+            trolley: Trolley,
+            counts: Counts,
+            monks_zip: MonksZip,
+            cats_censored: CatsCensored,
+            islands_gp: IslandsGp,
+            ar5: Ar5,
+            garch: Garch,
+            gauss_mix: GaussMix,
+            gp_poisson: GpPoisson,
+            design_matrix: DesignMatrix,
+            kilpisjarvi: Kilpisjarvi,
+            milk_mvn: MilkMvn,
+            divorce_error: DivorceError,
+            cats_binary: CatsBinary,
+            dropout_mnar: DropoutMnar,
+            eight_schools: EightSchools
+        }
+    };
+}
+pub(crate) use with_every_case;
+
+/// `shared` lies beside the checkout.
+pub fn folder(case: &str) -> PathBuf {
+    let above = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors();
+    let found = above.map(|above| above.join("shared/cases").join(case)).find(|path| path.exists());
+    found.expect("the reference cases are in ../shared")
+}
+
+pub fn data<M: Model>(case: &str) -> M {
+    M::from_csv(folder(case).join("data.csv")).unwrap()
+}
+
+/// Each listed unknown's figures.
+pub fn reference(case: &str) -> Map<String, Value> {
+    let text = std::fs::read_to_string(folder(case).join("reference.json")).unwrap();
+    serde_json::from_value(serde_json::from_str::<Value>(&text).unwrap()["parameters"].take())
+        .unwrap()
+}
 
 model! {
     pub struct MilkMcar { kcal: Vec<f64>, mass: Vec<f64>, neocortex: Vec<Option<f64>> }
@@ -242,4 +295,13 @@ model! {
     (c0, c1) ~ Normal(0, 1.5);
     mu_x ~ Normal(0, 1);
     (sigma, sd_x) ~ Exponential(1);
+}
+
+model! {
+    pub struct EightSchools { y: Vec<f64>, se: Vec<f64>, school: Vec<String> }
+
+    y ~ Normal(theta[school], se);
+    theta[school] ~ Normal(mu, tau);
+    mu ~ Normal(0, 5);
+    tau ~ HalfCauchy(5);
 }

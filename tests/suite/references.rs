@@ -1,22 +1,18 @@
 //! Fits against reference posteriors from other engines, read in place from `../shared/cases`.
 
 use lacuna::prelude::*;
-use std::path::Path;
 
 use crate::agreement::{MIN_ESS, STANDARD_ERRORS, map};
 use crate::cases::*;
 use crate::milk::Milk;
 
 fn assert_agrees<M: Model>(case: &str) {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/cases").join(case);
-    let reference = std::fs::read_to_string(folder.join("reference.json")).unwrap();
-    let reference: serde_json::Value = serde_json::from_str(&reference).unwrap();
-    let unknowns = reference["parameters"].as_object().unwrap();
+    let unknowns = reference(case);
     assert!(!unknowns.is_empty());
 
-    let fit = M::from_csv(folder.join("data.csv")).unwrap().sample(&crate::nuts()).unwrap();
+    let fit = data::<M>(case).sample(&crate::nuts()).unwrap();
     let (mut least_ess, mut worst) = (f64::INFINITY, 0f64);
-    for (name, figures) in unknowns {
+    for (name, figures) in &unknowns {
         let [mean, mcse, q05, q95] =
             ["mean", "mcse_mean", "q05", "q95"].map(|key| figures[key].as_f64().unwrap());
         let draws = fit.posterior().draws(name).expect(name);
@@ -48,28 +44,4 @@ macro_rules! cases {
     )*};
 }
 
-cases! {
-    milk: Milk,
-    milk_mcar: MilkMcar,
-    milk_complete: MilkComplete,
-    linear_missing: LinearMissing,
-    logistic_missing: LogisticMissing,
-    radon: Radon,
-    diamonds: Diamonds,
-    chimpanzees: Chimpanzees,
-    trolley: Trolley,
-    counts: Counts,
-    monks_zip: MonksZip,
-    cats_censored: CatsCensored,
-    islands_gp: IslandsGp,
-    ar5: Ar5,
-    garch: Garch,
-    gauss_mix: GaussMix,
-    gp_poisson: GpPoisson,
-    design_matrix: DesignMatrix,
-    kilpisjarvi: Kilpisjarvi,
-    milk_mvn: MilkMvn,
-    divorce_error: DivorceError,
-    cats_binary: CatsBinary,
-    dropout_mnar: DropoutMnar
-}
+with_every_case!(cases);

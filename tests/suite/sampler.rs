@@ -147,6 +147,77 @@ fn the_depth_limit_bounds_the_work_and_is_reported() {
 }
 
 #[test]
+fn warm_up_is_as_long_as_asked_or_as_needed() {
+    let warmups =
+        |nuts: Nuts, density| nuts.sample(&density).unwrap().diagnostics().warmups().to_vec();
+    for asked in [0, 7, 33, 700] {
+        assert_eq!(
+            warmups(nuts().warmup(asked).draws(5), Autoregressive::new(3, 0.0, 0)),
+            [asked; 4]
+        );
+    }
+    let easy = warmups(nuts(), Autoregressive::new(3, 0.0, 0));
+    let hard = warmups(nuts(), Autoregressive::new(100, 0.9, 0));
+    assert!(
+        easy.iter().all(|&easy| easy < 200 && hard.iter().all(|&hard| hard > easy)),
+        "{easy:?} {hard:?}"
+    );
+}
+
+#[test]
+fn sampling_goes_on_until_the_ess_or_the_cap() {
+    let (density, nuts) =
+        (Autoregressive::new(4, 0.9, 0), nuts().draws(100).metric(Metric::Diagonal));
+    let first = nuts.sample(&density).unwrap().draws("x[0]").unwrap();
+    let longer = nuts.clone().until_ess(3000).sample(&density).unwrap();
+    let summary = longer.summary();
+    let least = summary.rows().iter().map(|row| row.ess_bulk.min(row.ess_tail)).reduce(f64::min);
+    assert!(
+        (3000.0..6000.0).contains(&least.unwrap()) && summary.trouble().is_empty(),
+        "{summary}"
+    );
+    assert_eq!(longer.draws("x[0]").unwrap().values()[..100], first.values()[..100]);
+
+    let capped = nuts.until_ess(3000).max_draws(250).sample(&density).unwrap();
+    assert_eq!(capped.draws("x[0]").unwrap().values().len(), 1000);
+    assert!(
+        capped.summary().to_string().contains("stopped at `max_draws` with ESS still under 3000")
+    );
+}
+
+/// The last coordinate is the log variance of the others, with this sd.
+#[derive(Clone)]
+struct Funnel(f64);
+
+impl LogDensity for Funnel {
+    fn dimension(&self) -> usize {
+        41
+    }
+
+    fn log_density(&mut self, position: &[f64], gradient: &mut [f64]) -> f64 {
+        let (v, prior) = (position[40], self.0.powi(-2));
+        let squares = position[..40].iter().map(|x| x * x).sum::<f64>() / v.exp();
+        gradient.iter_mut().zip(position).for_each(|(slope, x)| *slope = -x / v.exp());
+        gradient[40] = squares / 2.0 - 20.0 - prior * v;
+        -squares / 2.0 - 20.0 * v - prior * v * v / 2.0
+    }
+}
+
+#[test]
+fn low_energy_mixing_is_reported_with_its_cause() {
+    let words = |sd| nuts().draws(4000).sample(&Funnel(sd)).unwrap().summary().to_string();
+    let (wide, narrow) = (words(1.0), words(0.1));
+    assert!(wide.contains("E-BFMI is low") && wide.contains("most of all in `x[40]`"), "{wide}");
+    assert!(!narrow.contains("Warning"), "{narrow}");
+}
+
+#[test]
+fn thousands_of_healthy_unknowns_raise_no_warning() {
+    let posterior = nuts().sample(&Autoregressive::new(3000, 0.0, 3000)).unwrap();
+    assert_eq!(posterior.summary().trouble(), [] as [String; 0]);
+}
+
+#[test]
 fn hopeless_densities_are_errors() {
     assert_mentions(
         &nuts().sample(&Curve(|_| (f64::NAN, 0.0))).unwrap_err(),

@@ -1,7 +1,9 @@
-//! Columns in their own units, where a random start is astronomically improbable.
+//! Where chains start: unaided on columns in their own units, or where they are told.
 
 use lacuna::prelude::*;
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
+
+use crate::assert_mentions;
 
 const SEEDS: u64 = 10;
 
@@ -53,4 +55,43 @@ fn a_choice_by_income_with_gaps() {
     let income =
         income.iter().enumerate().map(|(row, &income)| (row % 4 != 0).then_some(income)).collect();
     assert_recovers(&M { owns, income }, M::b, 3e-5);
+}
+
+#[test]
+fn missing_cells_do_not_settle_on_a_slope_of_the_wrong_sign() {
+    model! {
+        struct M { y: Vec<f64>, x: Vec<Option<f64>> }
+        y ~ StudentT(30, b * x, 0.3);
+        x ~ Normal(0, 1);
+        b ~ Normal(0, 5);
+    }
+    let y = noise(300).iter().zip(noise(301)).map(|(x, z)| 2.0 * x + 0.3 * z).collect();
+    let x = noise(300).iter().enumerate().map(|(row, &x)| (row % 3 == 0).then_some(x)).collect();
+    assert_recovers(&M { y, x }, M::b, 2.0);
+}
+
+#[test]
+fn chains_start_apart_unless_they_are_told_where() -> lacuna::Result<()> {
+    model! {
+        struct M { y: Vec<f64> }
+        y ~ Normal(m * m + 0 * (s + cut[0]), 0.1);
+        m ~ Normal(0, 10);
+        s ~ Uniform(3, 4);
+        cut ~ Normal(0, 1).ordered(2);
+    }
+    let (data, nuts) = (M { y: vec![25.0] }, crate::nuts().chains(16).draws(100));
+    assert!(data.sample(&nuts).is_err());
+    let together = nuts.start("m", -4.0).start("s", 3.9).start("cut[1]", -7.0);
+    assert!(data.sample(&together)?.draws(M::m).quantile(1.0) < 0.0);
+
+    let error = data.sample(&together.clone().start_chain(3, "m", 4.0)).unwrap_err();
+    let m = error.fit::<M>().unwrap().draws(M::m);
+    assert!(m.chains().enumerate().all(|(index, chain)| (chain[0] > 0.0) == (index == 3)));
+
+    let refusal = |nuts: Nuts| data.sample(&nuts).unwrap_err();
+    assert_mentions(&refusal(together.clone().start("s", 4.5)), &["`s`", "4.5", "support"]);
+    assert_mentions(&refusal(together.clone().start("cut[0]", -6.0)), &["`cut[", "support"]);
+    assert_mentions(&refusal(together.clone().start("n", 1.0)), &["`n`", "no unknown"]);
+    assert_mentions(&refusal(together.start_chain(16, "m", 1.0)), &["chain 16"]);
+    Ok(())
 }

@@ -8,7 +8,7 @@ use super::table::{Table, variant};
 use super::{float, option};
 use crate::check::{Scope, Variable};
 use crate::graph::{Axes, Axis, Op, Routine, Term, reachable};
-use crate::lower::{Discrete, Draw, Level, Model, Recipe, Reported, Requirement};
+use crate::lower::{Centring, Discrete, Draw, Level, Model, Recipe, Reported, Requirement};
 use crate::schedule::{self, Schedule, Step};
 use crate::syntax::{Source, spelling};
 
@@ -49,6 +49,20 @@ impl<'g> Table<'g> {
             }
         };
         quote!(__rt::Step::#step)
+    }
+
+    fn centring(&self, centring: &Centring<'g>) -> TokenStream {
+        let Centring { variable, axes, shared, initial, information, .. } = *centring;
+        let [covers, offsets] =
+            [centring.covers, centring.offsets].map(|term| self.id_over(axes, term));
+        let (parts, shared) =
+            (centring.parts.map(|part| self.id_over(axes, part)), self.space(shared));
+        quote! {
+            __rt::Centring {
+                variable: #variable, covers: #covers, shared: #shared, offsets: #offsets,
+                initial: #initial, information: #information, parts: [#(#parts),*],
+            }
+        }
     }
 
     fn discrete(&self, discrete: &Discrete<'g>) -> TokenStream {
@@ -150,6 +164,7 @@ pub fn value<'g>(
         quote!(__rt::Unknown { variable: #variable, value: #value, mask: #mask, free_if_observed: #observed, is_curved: #is_curved })
     });
     let requirements = model.requirements.iter().map(|requirement| table.requirement(requirement));
+    let centrings = model.centrings.iter().map(|centring| table.centring(centring));
     let discrete = model.discrete.iter().map(|discrete| table.discrete(discrete));
     let levels = model.levels.iter().map(|level| table.level(level, schedule));
     let recipes = model.recipes.iter().map(|recipe| table.recipe(recipe));
@@ -166,6 +181,7 @@ pub fn value<'g>(
     let parts = quote! {
         variables: &[#(#variables),*],
         unknowns: &[#(#unknowns),*],
+        centrings: &[#(#centrings),*],
         discrete: &[#(#discrete),*],
         levels: &[#(#levels),*],
         recipes: &[#(#recipes),*],

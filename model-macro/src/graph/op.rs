@@ -46,6 +46,8 @@ pub enum Routine {
     Largest,
     /// Takes offsets and values, and gives the largest value at each offset. It counts as a constant.
     LargestAt,
+    /// From a matrix of distances, an order of its points in which each is the farthest from those before.
+    FarthestFirst,
     Cholesky,
     /// From a Cholesky factor and the derivative with respect to it, that to the matrix.
     CholeskyAdjoint,

@@ -21,6 +21,9 @@ pub struct Distribution {
     /// ln P(X ≤ x) and ln P(X > x), where neither is 0. An improper distribution has none.
     pub tails: Option<Tails>,
     pub standard: Option<StandardForm>,
+    /// If its last two arguments are the location and scale of its coordinate, the Fisher
+    /// information about that location at unit scale.
+    pub information: Option<f64>,
 }
 
 #[derive(Clone, Copy)]
@@ -103,6 +106,7 @@ const FLAT: Distribution = Distribution {
     log_density: |x, _| x.number(0.0),
     tails: None,
     standard: None,
+    information: None,
 };
 
 pub static DISTRIBUTIONS: &[Distribution] = &[
@@ -112,6 +116,7 @@ pub static DISTRIBUTIONS: &[Distribution] = &[
         log_density: |x, given| normal(x - given[0], given[1]),
         tails: Some(|x, given| symmetric(z(x, given), ln_normal_cdf)),
         standard: LOCATION_SCALE_FAMILY,
+        information: Some(1.0),
         ..FLAT
     },
     Distribution {
@@ -124,6 +129,7 @@ pub static DISTRIBUTIONS: &[Distribution] = &[
             arguments: &[0.0, 1.0],
             rescale: |z, given| (given[0] + given[1] * z.ln()).exp(),
         }),
+        information: Some(1.0),
         ..FLAT
     },
     Distribution {
@@ -139,6 +145,8 @@ pub static DISTRIBUTIONS: &[Distribution] = &[
         tails: Some(|x, given| {
             symmetric(z(x, &given[1..]), |z| special("ln_student_t_cdf", [given[0], z]))
         }),
+        // From 0.5 with one degree of freedom to 1 with many.
+        information: Some(0.75),
         ..FLAT
     },
     Distribution {
@@ -149,6 +157,7 @@ pub static DISTRIBUTIONS: &[Distribution] = &[
             symmetric(z(x, given), |z| special("ln_student_t_cdf", [z.number(1.0), z]))
         }),
         standard: LOCATION_SCALE_FAMILY,
+        information: Some(0.5),
         ..FLAT
     },
     Distribution {
@@ -161,6 +170,7 @@ pub static DISTRIBUTIONS: &[Distribution] = &[
             })
         }),
         standard: LOCATION_SCALE_FAMILY,
+        information: Some(1.0),
         ..FLAT
     },
     Distribution {
@@ -169,6 +179,7 @@ pub static DISTRIBUTIONS: &[Distribution] = &[
         log_density: |x, given| 2.0 * z(x, given).inv_logit().ln() - z(x, given) - given[1].ln(),
         tails: Some(|x, given| symmetric(z(x, given), |z| z.inv_logit().ln())),
         standard: LOCATION_SCALE_FAMILY,
+        information: Some(1.0 / 3.0),
         ..FLAT
     },
     Distribution {

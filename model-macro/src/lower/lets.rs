@@ -178,40 +178,43 @@ impl<'g> Lowering<'g, '_> {
         Some(())
     }
 
-    /// Whether the body touches the recursion only element by element, through gathers from it.
-    /// Binding checks that each of those looks back.
+    /// Whether the body reads the recursion only through [`lags`]. Binding checks that each looks back.
     fn reads_only_earlier(&mut self, body: Term<'g>, earlier: Term<'g>) -> bool {
-        let mut recurrent = HashSet::new();
-        for term in reachable([body], |term| !matches!(term.op(), Op::Scan(..))) {
-            let operands = term.op().operands();
-            match term.op() {
-                Op::Gather(source, offsets)
-                    if source == earlier && offsets.axes() == earlier.axes() =>
-                {
-                    let looks_back = offsets.less(self.graph.offsets(earlier.axes()));
-                    let requirement = Requirement::new(
-                        offsets,
-                        looks_back,
-                        "an earlier one".into(),
-                        "each element read".into(),
-                        &self.frame,
-                    );
-                    self.requirements.push(
-                        requirement.without_value().made_by(term, self.frame.context.clone()),
-                    );
-                }
-                _ if operands.contains(&earlier) => return false,
-                _ if !operands.iter().any(|operand| recurrent.contains(operand)) => continue,
-                op if !op.is_elementwise() => return false,
-                _ => {}
-            }
-            recurrent.insert(term);
+        let Some(lags) = lags(body, earlier) else { return false };
+        for (lag, offsets) in lags {
+            let looks_back = offsets.less(self.graph.offsets(earlier.axes()));
+            let (words, role) = ("an earlier one".into(), "each element read".into());
+            let requirement = Requirement::new(offsets, looks_back, words, role, &self.frame);
+            self.requirements
+                .push(requirement.without_value().made_by(lag, self.frame.context.clone()));
         }
-        body != earlier
+        true
     }
 
     /// A term from inside a recursion, in terms of its result.
     pub(super) fn with_recursions(&self, term: Term<'g>) -> Term<'g> {
         self.recursions.apply(term, |term| !matches!(term.op(), Op::Scan(..)), |term| term)
     }
+}
+
+/// A body's gathers from an array, each with its offsets, if it touches that array only through
+/// those and element by element. It can then be the body of a scan.
+pub fn lags<'g>(body: Term<'g>, array: Term<'g>) -> Option<Vec<(Term<'g>, Term<'g>)>> {
+    let (mut recurrent, mut lags) = (HashSet::new(), Vec::new());
+    for term in reachable([body], |term| {
+        !(array.is_leaf(Leaf::Earlier) && matches!(term.op(), Op::Scan(..)))
+    }) {
+        let operands = term.op().operands();
+        match term.op() {
+            Op::Gather(source, offsets) if source == array && offsets.axes() == array.axes() => {
+                lags.push((term, offsets))
+            }
+            _ if operands.contains(&array) => return None,
+            _ if !operands.iter().any(|operand| recurrent.contains(operand)) => continue,
+            op if !op.is_elementwise() => return None,
+            _ => {}
+        }
+        recurrent.insert(term);
+    }
+    (body != array).then_some(lags)
 }

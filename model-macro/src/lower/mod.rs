@@ -5,6 +5,7 @@
 
 mod blocks;
 mod cases;
+mod centring;
 mod choices;
 mod declared_bounds;
 mod discrete;
@@ -34,6 +35,7 @@ use crate::graph::{
 };
 use crate::mistake::{Mistake, Mistakes};
 use crate::syntax::{ExprKind, Place, Source, Statement};
+pub use centring::Centring;
 pub use discrete::Discrete;
 use frame::{Binding, Frame};
 pub use recipes::{Draw, Recipe};
@@ -46,6 +48,7 @@ pub struct Model<'g> {
     pub variables: Vec<Reported<'g>>,
     /// Those that the sampler moves, in the order of their variables.
     pub unknowns: Vec<Unknown<'g>>,
+    pub centrings: Vec<Centring<'g>>,
     pub discrete: Vec<Discrete<'g>>,
     /// Each after the one around it.
     pub levels: Vec<Level<'g>>,
@@ -75,6 +78,7 @@ struct Lowering<'g, 'a> {
     /// What each `let` without indices comes to under the labels of some left side.
     formulas: HashMap<(VariableId, Vec<Binding>), Option<Value<'g>>>,
     unknowns: HashMap<VariableId, Unknown<'g>>,
+    centrings: Vec<Centring<'g>>,
     discrete: BTreeMap<VariableId, Discrete<'g>>,
     recipes: Vec<Recipe<'g>>,
     terms: Vec<(Axes, Term<'g>)>,
@@ -84,6 +88,8 @@ struct Lowering<'g, 'a> {
     needs_every_row: Option<String>,
     /// Vectors, or the first items of lists, that are known to sum to 1.
     normalised: HashSet<Term<'g>>,
+    /// The squared distances of each kernel whose points are data.
+    distances: Vec<Term<'g>>,
     /// Takes the stand-in for each recursion to its result.
     recursions: Rewrite<'g>,
     /// The variables on which the distribution of some field depends, however indirectly.
@@ -110,6 +116,7 @@ pub fn lower<'g>(
         variables: vec![None; scope.variables.len()],
         formulas: HashMap::new(),
         unknowns: HashMap::new(),
+        centrings: Vec::new(),
         discrete: BTreeMap::new(),
         recipes: Vec::new(),
         terms: Vec::new(),
@@ -117,6 +124,7 @@ pub fn lower<'g>(
         needs_every_row: None,
         requirements: Vec::new(),
         normalised: HashSet::new(),
+        distances: Vec::new(),
         recursions: Rewrite::default(),
         informed: scope.above(those(|variable| variable.field.is_some()), |_| true),
         depended_on: scope.parents(those(|variable| variable.is_distributed())),
@@ -283,6 +291,7 @@ impl<'g> Lowering<'g, '_> {
             variables,
             unknowns,
             requirements: self.settled_requirements(),
+            centrings: self.centrings,
             discrete: self.discrete.into_values().collect(),
             levels,
             recipes: self.recipes,

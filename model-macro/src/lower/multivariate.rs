@@ -1,7 +1,7 @@
 //! The multivariate normal, and correlation matrices.
 //!
-//! Parameters are sampled as standard normals that the Cholesky factor then correlates. Varying
-//! effects and Gaussian processes are usually weakly informed, and written directly they are funnels.
+//! Parameters are written as standard normals that the Cholesky factor then correlates, and
+//! `centring` goes from there towards their own values as far as their data warrant.
 
 use std::f64::consts::PI;
 
@@ -91,13 +91,12 @@ impl<'g> Lowering<'g, '_> {
         Some(())
     }
 
-    /// The mean and any sd as written, the Cholesky factor of the correlation or covariance, and
-    /// along its diagonal a wall against a matrix that has none.
+    /// The mean and any sd as written, and the Cholesky factor of the correlation or covariance.
     fn spread_of<'c>(
         &mut self,
         call: &'c Call,
         axis: AxisId,
-    ) -> Option<(&'c Expr, Option<&'c Expr>, Term<'g>, Term<'g>)> {
+    ) -> Option<(&'c Expr, Option<&'c Expr>, Term<'g>)> {
         let is_split = call.all_arguments().count() > 2
             || call.named.iter().any(|(name, _)| name == "sd" || name == "corr");
         let written = self
@@ -163,9 +162,7 @@ impl<'g> Lowering<'g, '_> {
             &self.frame,
         );
         self.requirements.push(requirement.without_value());
-        let definite =
-            if lkj.is_some() { factor.number(0.0) } else { wall(diagonal, Domain::Positive) };
-        Some((written[0], is_split.then(|| written[1]), factor, definite))
+        Some((written[0], is_split.then(|| written[1]), factor))
     }
 
     pub(super) fn multivariate_normal(
@@ -219,7 +216,7 @@ impl<'g> Lowering<'g, '_> {
         is_latent: bool,
     ) -> Option<(Term<'g>, Vec<Term<'g>>)> {
         let (axis, x) = (self.whole_vectors(statement, id)?, inputs[0]);
-        let (mean, sd, factor, definite) = self.spread_of(call, axis)?;
+        let (mean, sd, factor) = self.spread_of(call, axis)?;
         let twin = self.graph.axis_id(&self.graph.axis(axis).twin());
         let (mean, diagonal, one) =
             (self.along(axis, mean), factor.at(&[(twin, self.graph.along(axis))]), x.number(1.0));
@@ -227,8 +224,8 @@ impl<'g> Lowering<'g, '_> {
             self.along(axis, written).and_then(|sd| self.checked_sd(sd, written))
         })?;
         Some(if is_latent {
-            let value = mean? + sd * Term::routine(Routine::Multiply, axis, &[factor, x]);
-            (normal(x, one) + wall(sd, Domain::Positive) + definite, vec![value])
+            let [standard, log_ratio, value] = self.centred_vectors(id, axis, [mean?, sd, factor]);
+            (normal(standard, one) + log_ratio + wall(sd, Domain::Positive), vec![value])
         } else {
             (
                 normal(Term::routine(Routine::Solve, axis, &[factor, (x - mean?) / sd]), one)
@@ -297,7 +294,7 @@ impl<'g> Lowering<'g, '_> {
             }
         }
         let axis = graph.axis_id(&Axis::Range(0, count as i64));
-        let (mean, sd, factor, definite) = self.spread_of(call, axis)?;
+        let (mean, sd, factor) = self.spread_of(call, axis)?;
         let (one, twin, means) = (
             graph.number(1.0),
             graph.axis_id(&graph.axis(axis).twin()),
@@ -320,13 +317,11 @@ impl<'g> Lowering<'g, '_> {
             let explained =
                 total((0..i).map(|j| entry(i, j) * standard[j]).chain([one.number(0.0)]));
             if is_latent {
-                standard.push(x);
-                values.push(mean + sd * (explained + entry(i, i) * x));
-                parts.push(
-                    normal(x, one)
-                        + wall(sd, Domain::Positive)
-                        + element(definite, axis, graph.number(i as f64)),
-                );
+                let (given, own_sd) = (mean + sd * explained, sd * entry(i, i));
+                let (own, log_ratio) = self.centred_member(ids[i], given, own_sd);
+                standard.push(own);
+                values.push(given + own_sd * own);
+                parts.push(normal(own, one) + log_ratio + wall(sd, Domain::Positive));
             } else {
                 // A mean that reads another member is not this one's mean, given that member.
                 if !self.scope.parents([ids[i]]).iter().any(|parent| ids.contains(parent)) {

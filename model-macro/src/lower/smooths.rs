@@ -136,6 +136,7 @@ impl<'g> Lowering<'g, '_> {
                 (square, square.sqrt())
             }
         };
+        self.distances.extend(Some(square).filter(|square| !square.moves()));
         let on_diagonal = self.graph.along(axis).equal(self.graph.along(twin)).then(diagonal);
         let result =
             amplitude.square() * shape(square / length.square(), distance / length) + on_diagonal;

@@ -73,19 +73,21 @@ impl<'g> Lowering<'g, '_> {
         modifier: Option<&Call>,
     ) -> Option<()> {
         let (x, free) = (self.leaf(Leaf::Value, id), self.leaf(Leaf::Free, id));
-        let (mut coordinate, mut mask) = (free, x.number(1.0));
-        let mut log_density = law.log_density(x);
+        let is_standard =
+            modifier.is_none() && self.is_free_standing(id) && standardised(law, x).is_some();
+        let is_ordered = modifier.is_some_and(|modifier| modifier.name == "ordered");
+        let (mut coordinate, log_ratio) =
+            if is_standard || is_ordered { (free, x.number(0.0)) } else { self.centred(id, law) };
+        let (mut log_density, mut mask) = (law.log_density(x) + log_ratio, x.number(1.0));
         if let Some(modifier) = modifier {
-            let written = self.arguments(
-                modifier,
-                &[if modifier.name == "ordered" { "count" } else { "label" }],
-            )?[0];
+            let written =
+                self.arguments(modifier, &[if is_ordered { "count" } else { "label" }])?[0];
             let Some(&axis) = self.axis_ids(id).last() else {
                 return self
                     .misplaced(modifier, "it needs a parameter with an index, such as `b[arm]`");
             };
             let along = self.graph.along(axis);
-            if modifier.name == "ordered" {
+            if is_ordered {
                 let is_first = along.equal(x.number(0.0));
                 coordinate =
                     Term::routine(Routine::RunningSum, axis, &[is_first.select(free, free.exp())]);
@@ -122,9 +124,7 @@ impl<'g> Lowering<'g, '_> {
             )?;
         }
         let (mut value, log_jacobian) = constrain(coordinate, support);
-        if let Some(standard) =
-            standardised(law, value).filter(|_| modifier.is_none() && self.is_free_standing(id))
-        {
+        if let Some(standard) = standardised(law, value).filter(|_| is_standard) {
             (value, log_density) = standard;
         }
         self.add_term(mask.then(log_density + log_jacobian));
@@ -190,8 +190,10 @@ impl<'g> Lowering<'g, '_> {
             );
         }
         if x.moves() {
-            let (value, log_jacobian) = constrain(self.leaf(Leaf::Free, id), support);
+            let (coordinate, log_ratio) = self.centred(id, law);
+            let (value, log_jacobian) = constrain(coordinate, support);
             self.add_term(mask.then(log_jacobian));
+            self.add_term(mask.then(log_ratio));
             self.add_unknown(
                 id,
                 value,

@@ -2,8 +2,9 @@
 
 use super::Lowering;
 use super::law::Interval;
+use super::lets::lags;
 use crate::check::Timing;
-use crate::graph::{Leaf, Op, Rewrite, Term, VariableId, reachable};
+use crate::graph::{Leaf, Op, Rewrite, Stage, Tags, Term, VariableId, reachable};
 use crate::mistake::Mistake;
 
 /// A continuous parameter, or all the missing cells of a column.
@@ -61,32 +62,57 @@ impl<'g> Lowering<'g, '_> {
             self.scope.order.iter().filter_map(|id| self.unknowns.get(id).copied()).collect();
         let mut unknowns: Vec<Unknown> = Vec::new();
         while !waiting.is_empty() {
-            let is_pending = |term: &Term| {
-                term.is_leaf(Leaf::Value)
-                    && self.unknowns.contains_key(&term.variable())
-                    && !unknowns.iter().any(|done| done.variable == term.variable())
-            };
-            let Some(ready) = waiting.iter().position(|unknown| {
-                !reachable([unknown.value], Term::moves).iter().any(is_pending)
-            }) else {
-                let place = self.scope.variables[waiting[0].variable].ident;
-                return self.report(
-                    Mistake::not_yet("an unknown whose bounds depend on its own earlier elements"),
-                    place,
+            let is_ready = |unknown: &Unknown<'g>| {
+                let own = self.leaf(Leaf::Value, unknown.variable);
+                let is_pending = |term: &Term| {
+                    waiting.iter().any(|other| *term == self.leaf(Leaf::Value, other.variable))
+                };
+                let pending = Vec::from_iter(
+                    reachable([unknown.value], Term::moves)
+                        .into_iter()
+                        .filter(|term| term.is_leaf(Leaf::Value))
+                        .filter(is_pending),
                 );
+                pending.is_empty()
+                    || (pending == [own] && lags(unknown.value.spread(own.axes()), own).is_some())
+            };
+            let Some(ready) = waiting.iter().position(is_ready) else {
+                let place = self.scope.variables[waiting[0].variable].ident;
+                return self
+                    .report(Mistake::not_yet("series whose bounds depend on each other"), place);
             };
             let unknown = waiting.remove(ready);
-            let (id, value) = (unknown.variable, substitute(unknown.value));
-            let filled = if self.scope.variables[id].has_gaps() {
+            let (id, axes) = (unknown.variable, unknown.free.axes());
+            // Its own earlier elements come from a scan, if it reads them.
+            let tags = Tags {
+                axes,
+                stage: Stage::Parameters,
+                bounds: self.leaf(Leaf::Value, id).bounds(),
+            };
+            let (earlier, inside) = (
+                self.graph.leaf(Leaf::Earlier, id, &self.scope.variables[id].name, tags),
+                Rewrite::default(),
+            );
+            inside.set(self.leaf(Leaf::Value, id), earlier);
+            let lagged = inside.apply(unknown.value, reads_unknowns, |term| term);
+            let mut value = substitute(lagged);
+            let mut filled = if self.scope.variables[id].has_gaps() {
                 unknown.mask.select(value, self.leaf(Leaf::Observed, id))
             } else {
                 value
             };
+            if reachable([lagged], Term::moves).contains(&earlier) {
+                value = self.graph.operation(Op::Scan(filled.spread(axes), earlier));
+                filled = value;
+            }
             substitution.set(self.leaf(Leaf::Value, id), filled.spread(unknown.free.axes()));
             unknowns.push(Unknown { value, ..unknown });
         }
         unknowns.sort_by_key(|unknown| unknown.variable);
         self.terms.iter_mut().for_each(|(_, term)| *term = substitute(*term));
+        for centring in &mut self.centrings {
+            centring.parts = centring.parts.map(substitute);
+        }
         Some(unknowns)
     }
 }

@@ -78,7 +78,7 @@ fn compare<'g>(
     graph: &'g Graph,
     scope: &Scope,
     model: Model<'g>,
-    seed: u64,
+    (seed, is_tuned): (u64, bool),
 ) -> Result<Outcome, String> {
     let axes: Vec<Vec<AxisId>> =
         model.variables.iter().map(|variable| variable.axes.clone()).collect();
@@ -101,6 +101,10 @@ fn compare<'g>(
     };
     let leaf = |leaf: Term<'g>, indices: &HashMap<AxisId, usize>| match leaf_kind(leaf) {
         Leaf::Free => coordinate(&name(leaf.variable(), indices)),
+        Leaf::Weight | Leaf::Pivot if is_tuned => {
+            coordinate(&format!("{leaf}{}", indices.values().sum::<usize>())).re.abs().into()
+        }
+        Leaf::Weight | Leaf::Pivot => 0.0.into(),
         _ => cell(scope, leaf, indices.values().sum()).into(),
     };
     let mut twin = Twin {
@@ -164,11 +168,13 @@ fn compare<'g>(
     }
 }
 
-fn outcome(seed: u64) -> Outcome {
+/// A density that has just been bound is not yet tuned.
+fn outcome(seed: u64, is_tuned: bool) -> Outcome {
     let text = format!("{} {}", generator::declaration(), generator::statements(seed));
     // Emitting has invariants of its own, which a panic would break.
     let emitted = crate::generate(text.parse().unwrap()).to_string();
-    let compared = lowered(&text, |graph, scope, model| compare(graph, scope, model, seed));
+    let compared =
+        lowered(&text, |graph, scope, model| compare(graph, scope, model, (seed, is_tuned)));
     compared
         .unwrap_or_else(|| Err(emitted[..400].into()))
         .unwrap_or_else(|problem| panic!("seed {seed}: {problem}\n{text}"))
@@ -178,7 +184,7 @@ fn outcome(seed: u64) -> Outcome {
 fn optimising_and_differentiating_preserve_the_model() {
     let (mut agreed, mut impossible) = (0, 0);
     for seed in 0..MODELS {
-        match outcome(seed) {
+        match outcome(seed, true) {
             Outcome::Agreed(..) => agreed += 1,
             Outcome::BothImpossible => impossible += 1,
             Outcome::Extreme => {}
@@ -199,7 +205,7 @@ fn the_sample_for_compiling_is_the_first_that_agree() {
         "macro_rules! with_data {{ ($($statements:tt)*) => {{{{ model! {{ {declaration} $($statements)* }} {data} }}}} }}\n"
     );
     let mut agreed = (0..).filter_map(|seed| {
-        if let Outcome::Agreed(point, plain) = outcome(seed) {
+        if let Outcome::Agreed(point, plain) = outcome(seed, false) {
             Some((seed, point, plain))
         } else {
             None

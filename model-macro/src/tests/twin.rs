@@ -197,6 +197,20 @@ fn whole(routine: Routine, n: usize, operands: &[Array], vectors: &[Vec<usize>])
     let mut out = last.clone();
     match routine {
         Routine::Cholesky => return cholesky(first, n),
+        Routine::FarthestFirst => {
+            let mut order = vec![0];
+            while order.len() < n {
+                let near = |&point: &usize| {
+                    order
+                        .iter()
+                        .map(|&other| first[other * n + point].re)
+                        .fold(f64::INFINITY, f64::min)
+                };
+                let left = (0..n).rev().filter(|point| !order.contains(point));
+                order.extend(left.max_by(|a, b| near(a).total_cmp(&near(b))));
+            }
+            return order.into_iter().map(|point| (point as f64).into()).collect();
+        }
         Routine::Outer => {
             return triangle(&|i, j| vectors.iter().map(|at| first[at[i]] * last[at[j]]).sum());
         }

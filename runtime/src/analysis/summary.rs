@@ -105,9 +105,12 @@ impl Posterior {
         };
         let rows: Vec<SummaryRow> = self.names().par_iter().enumerate().map(row).collect();
         let settings = &self.run().settings;
+        let warmups = self.run().chains.iter().map(|chain| chain.warmup);
+        let (least, most) = (warmups.clone().min().unwrap_or(0), warmups.max().unwrap_or(0));
         let draws = match self.run().dimension {
             0 => "independent draws".into(),
-            _ => format!("draws after {} of warm-up", settings.warmup),
+            _ if least == most => format!("draws after {least} of warm-up"),
+            _ => format!("draws after {least} to {most} of warm-up"),
         };
         let heading = format!(
             "{} chain{} of {} {draws}, seed {}",

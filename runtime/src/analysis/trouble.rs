@@ -1,10 +1,13 @@
 //! Reasons to doubt a summary, in words.
 
 use super::SummaryRow;
-use crate::fit::{Posterior, divergences_in_words, listed};
+use crate::fit::{Posterior, divergences_in_words, listed, normal_scores};
+use crate::math::dot;
 
 /// Vehtari et al. (2021) ask for this ESS, and for an R-hat under 1.01.
 const MIN_ESS: f64 = 400.0;
+/// The limit that Stan's and ArviZ's users know.
+const MIN_EBFMI: f64 = 0.3;
 
 pub fn in_words(posterior: &Posterior, rows: &[SummaryRow]) -> Vec<String> {
     let mut trouble = Vec::from_iter(divergences_in_words(posterior));
@@ -19,9 +22,15 @@ pub fn in_words(posterior: &Posterior, rows: &[SummaryRow]) -> Vec<String> {
         ));
     }
     let ess = |row: &SummaryRow| row.ess_bulk.min(row.ess_tail);
-    if let Some(names) =
-        worst_first(rows, |row| MIN_ESS - ess(row), |row| format!("{:.0}", ess(row)))
+    let under = |least| worst_first(rows, |row| least - ess(row), |row| format!("{:.0}", ess(row)));
+    let (settings, diagnostics) = (&posterior.run().settings, posterior.diagnostics());
+    if let Some(wanted) = settings.until_ess
+        && let Some(names) = under(wanted as f64)
     {
+        trouble.push(format!(
+            "Sampling stopped at `max_draws` with ESS still under {wanted} for {names}."
+        ));
+    } else if let Some(names) = under(MIN_ESS) {
         trouble.push(format!(
             "ESS is under {MIN_ESS} for {names}, so means and intervals are rough. Take more `draws`."
         ));
@@ -36,14 +45,36 @@ pub fn in_words(posterior: &Posterior, rows: &[SummaryRow]) -> Vec<String> {
             "ESS and R-hat are undefined for {names}: the draws are too few, or all equal."
         ));
     }
-    if let cut_short @ 1.. = posterior.diagnostics().depth_limits() {
+    if let cut_short @ 1.. = diagnostics.depth_limits() {
         trouble.push(format!(
             "{cut_short} of {} trajectories reached the depth limit. That causes no bias, but often \
              means that the data cannot tell some unknowns apart. Raise `max_depth` if ESS is low.",
             posterior.run().len()
         ));
     }
+    if let Some(least) = diagnostics.ebfmi().iter().copied().reduce(f64::min)
+        && least < MIN_EBFMI
+        && let Some(name) = follows_energy(posterior)
+    {
+        trouble.push(format!(
+            "E-BFMI is low ({least:.2}): a chain moves slowly between narrow and wide parts of the \
+             posterior, most of all in `{name}`, and may miss its tails. Try a prior with lighter \
+             tails on it, and take more `draws`."
+        ));
+    }
     trouble
+}
+
+/// The unknown whose ranks go most closely with the energy's, up or down.
+fn follows_energy(posterior: &Posterior) -> Option<&str> {
+    let energies =
+        Vec::from_iter(posterior.run().transitions().map(|transition| transition.energy));
+    let energies = normal_scores(&energies);
+    let closeness = |(index, _)| {
+        (dot(&normal_scores(posterior.draws_at(index).values()), &energies).abs(), index)
+    };
+    let (_, index) = posterior.sampled().map(closeness).max_by(|a, b| a.0.total_cmp(&b.0))?;
+    Some(&posterior.names()[index])
 }
 
 /// The unknowns with a positive excess, each with its figure.

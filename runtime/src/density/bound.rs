@@ -83,6 +83,11 @@ impl ModelDensity {
         self.tuning.insert((leaf, variable), values);
     }
 
+    /// As it was last set.
+    pub(crate) fn tuned(&self, leaf: Leaf, variable: VariableId, len: usize) -> Vec<f64> {
+        self.tuning.get(&(leaf, variable)).map_or_else(|| vec![0.0; len], Vec::clone)
+    }
+
     /// Reads the unknowns from these draws, both as coordinates and as values.
     pub(crate) fn evaluator<'a>(&'a self, draws: &'a [&'a [f64]]) -> Evaluator<'a> {
         Evaluator::new(&self.dataset, Some(self.unknowns(draws, draws)))
@@ -102,7 +107,7 @@ impl ModelDensity {
         for (variable, element, coordinate) in self.coordinates.listed(&self.dataset) {
             names[coordinate] = self.dataset.element_name(variable, element);
         }
-        for unknown in spec.unknowns.iter().filter(|unknown| !spec.is_unconstrained(unknown)) {
+        for unknown in spec.unknowns.iter().filter(|unknown| !spec.starts_unconstrained(unknown)) {
             for &(_, coordinate) in self.coordinates.sampled(unknown.variable) {
                 names[coordinate] = format!("free({})", names[coordinate]);
             }

@@ -23,6 +23,7 @@ pub struct Spec {
     /// The struct's fields come first, in their order.
     pub variables: &'static [Variable],
     pub unknowns: &'static [Unknown],
+    pub centrings: &'static [Centring],
     pub discrete: &'static [Discrete],
     /// Each after the one around it.
     pub levels: &'static [Level],
@@ -98,6 +99,21 @@ pub struct Unknown {
     /// Whether a covariance that is itself unknown correlates its coordinates, as in a Gaussian
     /// process. A dense metric fitted at one covariance then strands a chain at another.
     pub is_curved: bool,
+}
+
+/// One statement's unknowns with a location and a scale. The macro's `lower::centring` has the formula.
+pub struct Centring {
+    pub variable: VariableId,
+    pub covers: NodeId,
+    /// The space of the weights, and the offset there of each element's.
+    pub shared: SpaceId,
+    pub offsets: NodeId,
+    /// What the leaf `Weight` is added to.
+    pub initial: f64,
+    /// The prior's about the location, at unit scale.
+    pub information: f64,
+    /// The location, the unknown less that, and the logarithm of the scale.
+    pub parts: [NodeId; 3],
 }
 
 /// A discrete parameter, or the missing cells of a discrete column.
@@ -295,6 +311,14 @@ impl Spec {
     /// Whether an unknown's value is its coordinate.
     pub fn is_unconstrained(&self, unknown: &Unknown) -> bool {
         matches!(self.nodes[unknown.value].op, Op::Leaf(Leaf::Free, _))
+    }
+
+    /// Whether it is so until a chain tunes it.
+    pub fn starts_unconstrained(&self, unknown: &Unknown) -> bool {
+        let is_centred =
+            |centring: &Centring| centring.variable == unknown.variable && centring.initial == 0.0;
+        let is_positive = matches!(self.nodes[unknown.value].op, Op::Unary(Unary::Exp, _));
+        self.is_unconstrained(unknown) || (self.centrings.iter().any(is_centred) && !is_positive)
     }
 
     pub fn discrete(&self, variable: VariableId) -> Option<&'static Discrete> {

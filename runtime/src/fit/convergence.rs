@@ -31,12 +31,14 @@ struct Halves {
 impl Ranker {
     /// For draws of this shape.
     pub fn new(like: &Draws) -> Self {
-        let count = like.chains().map(|chain| chain.len() / 2 * 2).sum();
+        Self::of_count(like.chains().map(|chain| chain.len() / 2 * 2).sum())
+    }
+
+    fn of_count(count: usize) -> Self {
         let lower: Vec<f64> =
             (1..=count / 2).map(|rank| normal_score(rank as f64, count)).collect();
-        Self {
-            scores: lower.iter().copied().chain(lower.iter().rev().map(|score| -score)).collect(),
-        }
+        let (middle, upper) = (vec![0.0; count % 2], lower.iter().rev().map(|score| -score));
+        Self { scores: lower.iter().copied().chain(middle).chain(upper).collect() }
     }
 
     pub fn assess(&self, draws: &Draws) -> Convergence {
@@ -74,6 +76,11 @@ impl Ranker {
         }
         scores
     }
+}
+
+/// Each value replaced by the standard normal quantile of its rank.
+pub fn normal_scores(values: &[f64]) -> Vec<f64> {
+    Ranker::of_count(values.len()).normalised(&ascending(values))
 }
 
 fn normal_score(rank: f64, count: usize) -> f64 {

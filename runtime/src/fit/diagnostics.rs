@@ -1,6 +1,7 @@
 //! How the sampler behaved.
 
-use crate::sampler::{Ending, Run};
+use crate::math::{mean, variance};
+use crate::sampler::{Chain, Ending, Run};
 
 /// What happened while sampling, over all chains.
 ///
@@ -12,6 +13,7 @@ use crate::sampler::{Ending, Run};
 /// assert!(diagnostics.gradients() > 4000);
 /// assert!(diagnostics.acceptance() > 0.7);
 /// assert_eq!(diagnostics.step_sizes().len(), 4);
+/// assert!(diagnostics.warmups()[0] < 1000 && diagnostics.ebfmi()[0] > 0.3);
 /// # Ok::<(), lacuna::Error>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -21,6 +23,8 @@ pub struct Diagnostics {
     gradients: usize,
     acceptance: f64,
     step_sizes: Vec<f64>,
+    warmups: Vec<usize>,
+    energy_fractions: Vec<f64>,
 }
 
 impl Diagnostics {
@@ -33,6 +37,8 @@ impl Diagnostics {
             gradients: run.chains.iter().map(|chain| chain.gradients as usize).sum(),
             acceptance: run.transitions().map(|t| t.acceptance).sum::<f64>() / run.len() as f64,
             step_sizes: run.chains.iter().map(|chain| chain.step_size).collect(),
+            warmups: run.chains.iter().map(|chain| chain.warmup).collect(),
+            energy_fractions: run.chains.iter().map(energy_fraction).collect(),
         }
     }
 
@@ -67,4 +73,22 @@ impl Diagnostics {
     pub fn step_sizes(&self) -> &[f64] {
         &self.step_sizes
     }
+
+    /// How many iterations of warm-up each chain had.
+    pub fn warmups(&self) -> &[usize] {
+        &self.warmups
+    }
+
+    /// Each chain's E-BFMI (Betancourt 2016, arXiv 1604.00695): how far a new momentum moves the
+    /// energy, against how far it ranges. Under 0.3, the chain reaches the tails slowly.
+    pub fn ebfmi(&self) -> &[f64] {
+        &self.energy_fractions
+    }
+}
+
+fn energy_fraction(chain: &Chain) -> f64 {
+    let energies = Vec::from_iter(chain.transitions.iter().map(|transition| transition.energy));
+    let moves =
+        Vec::from_iter(energies.array_windows().map(|[before, after]| (after - before).powi(2)));
+    mean(&moves) / variance(&energies)
 }

@@ -1,6 +1,7 @@
 //! Fitting a model, and reading the result.
 
 mod array_draws;
+mod centring;
 mod complete_cases;
 mod completion;
 mod convergence;
@@ -10,6 +11,8 @@ mod handle;
 mod jumps;
 mod model;
 mod posterior;
+mod rounds;
+mod starts;
 mod target;
 mod verdict;
 
@@ -20,7 +23,7 @@ use std::sync::Arc;
 use crate::density::{Coordinates, Dataset, Evaluator, Unknowns};
 pub use array_draws::{ArrayDraws, Key};
 pub use complete_cases::CompleteCases;
-pub use convergence::{Convergence, Ranker};
+pub use convergence::{Convergence, Ranker, normal_scores};
 pub use diagnostics::Diagnostics;
 pub use draws::Draws;
 pub use handle::{Array, Axes, Handle, Scalar, UnknownAxes, handle};

@@ -7,12 +7,12 @@ use std::sync::Once;
 use super::completion::constrain;
 use super::posterior::Entry;
 use super::target::ModelTarget;
-use super::{CompleteCases, Fit, Fitted, Posterior, verdict};
+use super::{CompleteCases, Fit, Fitted, Posterior, rounds, verdict};
 use crate::data::{Cells, FieldValue, Request, csv};
 use crate::density::spec::{Column, Spec, Variable, VariableId};
 use crate::density::{Dataset, Kept, LogDensity, Missingness, ModelDensity, explain_failure};
 use crate::math::InstructionSet;
-use crate::sampler::{self, Nuts, Shape};
+use crate::sampler::{Nuts, Shape};
 use crate::{Error, Result};
 
 /// What the macro writes for a model.
@@ -143,12 +143,15 @@ pub(super) fn fit(density: ModelDensity, nuts: &Nuts) -> Result<Fitted> {
     if !dataset.spec.optimised {
         say_once_that_it_is_slow();
     }
+    let cells = dataset.spec.columns().map(|(id, _)| coordinates.sampled(id).len()).sum();
     let shape = Shape {
         dimension: coordinates.dimension,
         width: coordinates.len(),
         locals: density.locals(),
+        cells,
+        is_curved: dataset.spec.unknowns.iter().any(|unknown| unknown.is_curved),
     };
-    let run = sampler::run(nuts, shape, || Box::new(ModelTarget::new(density.clone()))).map_err(
+    let run = rounds::sample(nuts, shape, || Box::new(ModelTarget::new(density.clone()))).map_err(
         |error| {
             let Error::NoStart { position } = &error else { return error };
             let mut values = position.clone();

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use super::{Diagnostics, Draws, verdict};
+use super::{Diagnostics, Draws, rounds, verdict};
 use crate::Result;
 use crate::density::{Categories, LogDensity};
-use crate::sampler::{self, Nuts, Run, Shape};
+use crate::sampler::{Nuts, Run, Shape};
 
 /// Draws of every unknown, under its name in tables and files. Cloning is cheap.
 ///
@@ -48,8 +48,14 @@ impl Nuts {
     /// plainly wrong; [`Error::posterior`](crate::Error::posterior) then still gives them.
     pub fn sample(&self, density: &impl LogDensity) -> Result<Posterior> {
         let dimension = density.dimension();
-        let shape = Shape { dimension, width: dimension, locals: density.locals() };
-        let run = sampler::run(self, shape, || Box::new(density.clone()))?;
+        let shape = Shape {
+            dimension,
+            width: dimension,
+            locals: density.locals(),
+            cells: 0,
+            is_curved: false,
+        };
+        let run = rounds::sample(self, shape, || Box::new(density.clone()))?;
         let names = (0..run.dimension).map(|coordinate| {
             (density.name(coordinate), Entry { coordinate, row_name: None, categories: None })
         });

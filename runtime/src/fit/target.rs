@@ -2,10 +2,13 @@
 
 use rand::rngs::ChaCha8Rng;
 
+use super::centring::{recentre, start_non_centred};
 use super::completion::complete;
 use super::jumps::Jumps;
+use super::starts;
+use crate::Result;
 use crate::density::{LogDensity, ModelDensity};
-use crate::sampler::Target;
+use crate::sampler::{Target, Window};
 
 pub struct ModelTarget {
     density: ModelDensity,
@@ -13,7 +16,8 @@ pub struct ModelTarget {
 }
 
 impl ModelTarget {
-    pub fn new(density: ModelDensity) -> Self {
+    pub fn new(mut density: ModelDensity) -> Self {
+        start_non_centred(&mut density);
         let levels = density.dataset.spec.levels.iter();
         Self { jumps: levels.filter_map(|level| Jumps::new(&density, level)).collect(), density }
     }
@@ -26,6 +30,14 @@ impl Target for ModelTarget {
 
     fn place(&self, position: &mut [f64]) {
         self.density.start(position);
+    }
+
+    fn set(&self, position: &mut [f64], values: &[(&str, f64)]) -> Result<()> {
+        starts::set(&self.density, position, values)
+    }
+
+    fn recentre(&mut self, window: &mut Window) -> f64 {
+        recentre(&mut self.density, window)
     }
 
     fn survey(&mut self, position: &[f64], scales: &[f64]) {

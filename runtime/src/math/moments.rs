@@ -70,10 +70,6 @@ impl Moments {
         Self { count: 0.0, means: vec![0.0; len], squares: vec![0.0; len] }
     }
 
-    pub fn len(&self) -> usize {
-        self.means.len()
-    }
-
     pub fn add(&mut self, values: &[f64]) {
         self.count += 1.0;
         let share = self.count.recip();

@@ -13,6 +13,7 @@ pub enum Routine {
     RunningSumBackwards,
     Largest,
     LargestAt,
+    FarthestFirst,
     Cholesky,
     CholeskyAdjoint,
     Multiply,
@@ -114,6 +115,19 @@ fn cholesky_adjoint(factor: &[f64], size: usize, adjoint: &mut [f64]) {
     }
 }
 
+/// Of data only, so it may allocate.
+fn farthest_first(distances: &[f64], order: &mut [f64]) {
+    let size = order.len();
+    let mut left = Vec::from_iter((0..size).rev().map(|point| (point, f64::INFINITY)));
+    for place in order {
+        let farthest = (0..left.len()).max_by(|&a, &b| left[a].1.total_cmp(&left[b].1));
+        let (chosen, _) = left.remove(farthest.expect("a point is left for each place"));
+        *place = chosen as f64;
+        left.iter_mut()
+            .for_each(|(point, near)| *near = near.min(distances[chosen * size + *point]));
+    }
+}
+
 impl RoutineCall<'_> {
     /// `out` starts as a copy of `x`.
     #[inline(always)]
@@ -197,6 +211,7 @@ impl RoutineCall<'_> {
                     *largest = if *largest < value { value } else { *largest };
                 }
             }
+            Routine::FarthestFirst => farthest_first(first, result),
             Routine::Backtrack => backtrack(operands / 2, operand, result),
             _ => {
                 result.copy_from_slice(last);

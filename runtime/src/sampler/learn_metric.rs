@@ -6,14 +6,19 @@
 
 use nalgebra::{DMatrix, SymmetricEigen};
 
-use super::hamiltonian::{Point, Whitening};
+use super::Window;
+use super::hamiltonian::Point;
+use super::whitening::Whitening;
 use crate::math::Moments;
 
 /// How far the dense part is held towards the metric before, for each coordinate and per draw.
 const SHRINKAGE: f64 = 0.05;
+/// The gradients keep this share of their mean. In a straight tail they hardly vary, which would
+/// pass for a vast scale.
+const MEAN_KEPT: f64 = 0.2;
 /// A window in which the chain hardly moved says little, so no scale changes by more than this.
 const MAX_CHANGE: f64 = 1e3;
-const MAX_EIGEN_ITERATIONS: usize = 100_000;
+pub const MAX_EIGEN_ITERATIONS: usize = 100_000;
 
 /// Before any draw, a steep gradient is the only sign of a narrow scale.
 pub fn first_guess(identity: &Whitening, point: &Point) -> Whitening {
@@ -25,72 +30,40 @@ pub fn first_guess(identity: &Whitening, point: &Point) -> Whitening {
     guess
 }
 
-pub struct Window {
-    diagonal: [Moments; 2],
-    dense: [Vec<f64>; 2],
-    dense_len: usize,
-}
-
-impl Window {
-    pub fn new(shape: &Whitening, length: usize) -> Self {
-        let dense_len = shape.dense.nrows();
-        Self {
-            diagonal: [(); 2].map(|()| Moments::new(shape.scales.len())),
-            dense: [(); 2].map(|()| Vec::with_capacity(length * dense_len)),
-            dense_len,
-        }
+/// The base alone, from the window and its [`Window::moments`]. What those cannot tell stays as it was.
+pub fn base(before: &Whitening, window: &Window, [draws, gradients]: &[Moments; 2]) -> Whitening {
+    let mut learned = Whitening { directions: Vec::new(), ..before.clone() };
+    for (at, scale) in learned.scales.iter_mut().enumerate().take(window.dimension) {
+        let slopes = gradients.variance(at) + (MEAN_KEPT * gradients.mean(at)).powi(2);
+        *scale *= rescaling(draws.variance(at) / scale.powi(2), slopes * scale.powi(2));
     }
-
-    pub fn add(&mut self, point: &Point) {
-        for (which, values) in [&point.position, &point.gradient].into_iter().enumerate() {
-            let (diagonal, dense) = values.split_at(self.diagonal[which].len());
-            self.diagonal[which].add(diagonal);
-            self.dense[which].extend(&dense[..self.dense_len]);
-        }
+    if let size @ 1.. = before.dense.nrows() {
+        let [draws, gradients] =
+            [(&window.positions, 0.0), (&window.gradients, MEAN_KEPT)].map(|(all, kept)| {
+                let dense = all
+                    .chunks_exact(window.dimension)
+                    .flat_map(|each| &each[window.dimension - size..]);
+                centred(dense.copied().collect(), size, kept)
+            });
+        learned.dense = dense_factor(&before.dense, &draws, &gradients).unwrap_or(learned.dense);
     }
-
-    /// How far each coordinate can move while the others stay.
-    pub fn conditional_scales(&self) -> Vec<f64> {
-        let diagonal = (0..self.diagonal[1].len()).map(|at| self.diagonal[1].variance(at));
-        let dense = (0..self.dense_len).map(|at| {
-            crate::math::variance(&Vec::from_iter(
-                self.dense[1].iter().copied().skip(at).step_by(self.dense_len),
-            ))
-        });
-        diagonal.chain(dense).map(|variance| variance.sqrt().recip()).collect()
-    }
-
-    pub fn learn(self, before: &Whitening) -> Whitening {
-        let mut learned = before.clone();
-        let [draws, gradients] = &self.diagonal;
-        for (at, scale) in learned.scales.iter_mut().enumerate() {
-            *scale *= rescaling(
-                draws.variance(at) / scale.powi(2),
-                gradients.variance(at) * scale.powi(2),
-            );
-        }
-        if self.dense_len > 0 {
-            let [draws, gradients] = self.dense.map(|values| centred(values, self.dense_len));
-            learned.dense =
-                dense_factor(&before.dense, &draws, &gradients).unwrap_or(learned.dense);
-        }
-        learned
-    }
+    learned
 }
 
 /// The factor that makes a whitened coordinate's draws and gradients vary alike.
-fn rescaling(draw_variance: f64, gradient_variance: f64) -> f64 {
+pub fn rescaling(draw_variance: f64, gradient_variance: f64) -> f64 {
     let factor = (draw_variance / gradient_variance).sqrt().sqrt();
     if factor.is_nan() { 1.0 } else { factor.clamp(MAX_CHANGE.recip(), MAX_CHANGE) }
 }
 
 /// One column for each draw.
-fn centred(values: Vec<f64>, rows: usize) -> DMatrix<f64> {
+fn centred(values: Vec<f64>, rows: usize, kept: f64) -> DMatrix<f64> {
     let mut matrix = DMatrix::from_vec(rows, values.len() / rows, values);
     for mut row in matrix.row_iter_mut() {
         // Taking the first out beforehand makes equal values exactly zero.
-        row.add_scalar_mut(-row[0]);
-        row.add_scalar_mut(-row.mean());
+        let first = row[0];
+        row.add_scalar_mut(-first);
+        row.add_scalar_mut(kept * first - (1.0 - kept) * row.mean());
     }
     matrix
 }

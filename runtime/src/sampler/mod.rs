@@ -1,9 +1,11 @@
 //! The No-U-Turn sampler: runs chains in parallel on any [`LogDensity`](crate::LogDensity).
 
 mod chain;
+mod directions;
 mod hamiltonian;
 mod learn_metric;
 mod progress;
+mod refiner;
 mod settings;
 mod start;
 mod step_size;
@@ -12,16 +14,20 @@ mod target;
 mod tests;
 mod trajectory;
 mod triangle;
-mod windows;
+mod warm_up;
+mod whitening;
+mod window;
 
 use rayon::prelude::*;
 
 use crate::{Error, Result};
 pub use chain::Chain;
+use chain::Sampler;
 use progress::Progress;
 pub use settings::{Metric, Nuts};
-pub use target::{Shape, Target};
+pub use target::{Shape, Target, no_such_start};
 pub use trajectory::{Ending, Transition};
+pub use window::Window;
 
 /// The chains of one call to the sampler.
 #[derive(Clone)]
@@ -34,37 +40,60 @@ pub struct Run {
     pub chains: Vec<Chain>,
 }
 
-/// `target` makes one for each chain.
-pub fn run<'t>(
-    settings: &Nuts,
-    shape: Shape,
-    target: impl Fn() -> Box<dyn Target + 't>,
-) -> Result<Run> {
-    settings.check(shape.dimension, shape.width)?;
-    run_targets(settings, (0..settings.chains).map(|_| target()).collect(), shape)
+/// A run that can go on.
+pub struct Sampling<'t> {
+    pub run: Run,
+    samplers: Vec<Sampler<'t>>,
 }
 
-fn run_targets(settings: &Nuts, targets: Vec<Box<dyn Target + '_>>, shape: Shape) -> Result<Run> {
-    let Shape { dimension, width, locals } = shape;
-    let seed = settings.seed.unwrap_or_else(|| rand::random::<u32>().into());
-    let progress = Progress::on_stderr(settings.chains * (settings.warmup + settings.draws));
-    let job = chain::Job {
-        settings,
-        seed,
-        dimension,
-        width,
-        diagonal: settings.diagonal_len(dimension, locals),
-        progress: &progress,
-    };
-    // Every chain runs to its end, so that which error is reported does not depend on timing.
-    let chains = settings.for_each(targets, |index, mut target| job.run(index, &mut *target))?;
-    Ok(Run {
-        settings: settings.clone(),
-        seed,
-        dimension,
-        width,
-        chains: chains.into_iter().collect::<Result<_>>()?,
-    })
+impl<'t> Sampling<'t> {
+    /// Warms up and takes the draws that the settings ask for. `target` makes one for each chain.
+    pub fn new(
+        settings: &Nuts,
+        shape: Shape,
+        target: impl Fn() -> Box<dyn Target + 't>,
+    ) -> Result<Self> {
+        settings.check(shape.dimension, shape.width)?;
+        Self::start(settings, shape, (0..settings.chains).map(|_| target()).collect())
+    }
+
+    fn start(settings: &Nuts, shape: Shape, targets: Vec<Box<dyn Target + 't>>) -> Result<Self> {
+        let seed = settings.seed.unwrap_or_else(|| rand::random::<u32>().into());
+        let progress = Progress::on_stderr(
+            settings.chains * (settings.warmup.unwrap_or(warm_up::TYPICAL) + settings.draws),
+        );
+        // Every chain runs to its end, so that which error is reported does not depend on timing.
+        let each = settings.for_each(targets, |index, target| {
+            let mut chain = Chain::default();
+            chain.reserve(settings, shape, settings.draws)?;
+            let mut sampler =
+                Sampler::warmed_up(settings, shape, target, (seed, index), &progress)?;
+            sampler.draw(&mut chain, settings.draws, &progress);
+            Ok((sampler, chain))
+        })?;
+        let (samplers, chains) = each.into_iter().collect::<Result<_>>()?;
+        let Shape { dimension, width, .. } = shape;
+        Ok(Self {
+            run: Run { settings: settings.clone(), seed, dimension, width, chains },
+            samplers,
+        })
+    }
+
+    /// Takes this many more draws in each chain.
+    pub fn extend(&mut self, draws: usize) -> Result<()> {
+        let Run { settings, chains, .. } = &mut self.run;
+        settings.draws += draws;
+        let progress = Progress::on_stderr(settings.chains * draws);
+        let each = settings.for_each(
+            self.samplers.iter_mut().zip(chains).collect(),
+            |_, (sampler, chain)| {
+                chain
+                    .reserve(settings, sampler.shape, draws)
+                    .map(|()| sampler.draw(chain, draws, &progress))
+            },
+        )?;
+        each.into_iter().collect()
+    }
 }
 
 impl Nuts {

@@ -1,5 +1,7 @@
 //! How to sample.
 
+use std::collections::BTreeMap;
+
 use crate::math::{InstructionSet, MAX_LANES};
 use crate::{Error, Result};
 
@@ -30,7 +32,11 @@ pub struct Nuts {
     pub(crate) seed: Option<u64>,
     pub(crate) chains: usize,
     pub(crate) draws: usize,
-    pub(crate) warmup: usize,
+    pub(crate) warmup: Option<usize>,
+    pub(crate) until_ess: Option<usize>,
+    pub(crate) max_draws: usize,
+    /// For one chain or for all, an unknown's name and value.
+    starts: Vec<(Option<usize>, String, f64)>,
     pub(crate) threads: Option<usize>,
     pub(crate) target_accept: f64,
     pub(crate) max_depth: usize,
@@ -64,7 +70,10 @@ impl Default for Nuts {
             seed: None,
             chains: 4,
             draws: 1000,
-            warmup: 500,
+            warmup: None,
+            until_ess: None,
+            max_draws: 50_000,
+            starts: Vec::new(),
             threads: None,
             target_accept: 0.8,
             max_depth: 10,
@@ -90,9 +99,57 @@ impl Nuts {
         Self { draws, ..self }
     }
 
-    /// How many iterations each chain spends adapting, and discards: 500 by default.
+    /// How many iterations each chain spends adapting, and discards. By default each goes on until
+    /// it has mixed and stops gaining, which takes from about 100 to 1,200.
     pub fn warmup(self, warmup: usize) -> Self {
-        Self { warmup, ..self }
+        Self { warmup: Some(warmup), ..self }
+    }
+
+    /// Goes on past [`Self::draws`] until every unknown has this ESS, in its bulk and in its tails,
+    /// or until [`Self::max_draws`]. The summary says if that came first.
+    ///
+    /// ```
+    #[doc = crate::doc_model!()]
+    /// let fit = heights.sample(&Nuts::default().seed(1).until_ess(10_000).max_draws(20_000))?;
+    /// assert!(fit.draws(Heights::sigma).ess_tail() >= 10_000.0);
+    /// # Ok::<(), lacuna::Error>(())
+    /// ```
+    pub fn until_ess(self, ess: usize) -> Self {
+        Self { until_ess: Some(ess), ..self }
+    }
+
+    /// The most draws that [`Self::until_ess`] lets each chain keep. The default is 50,000.
+    pub fn max_draws(self, max_draws: usize) -> Self {
+        Self { max_draws, ..self }
+    }
+
+    /// Starts every chain with an unknown, named as in the summary, at this value. The others start
+    /// as usual. R-hat means less if the chains start together.
+    ///
+    /// ```
+    #[doc = crate::doc_model!()]
+    /// let nuts = Nuts::default().start("sigma", 0.1).start_chain(0, "height[1]", 1.5);
+    /// assert!(heights.sample(&nuts).is_ok());
+    /// assert!(heights.sample(&nuts.start("sigma", -1.0)).is_err());
+    /// ```
+    pub fn start(mut self, unknown: &str, value: f64) -> Self {
+        self.starts.push((None, unknown.into(), value));
+        self
+    }
+
+    /// As [`Self::start`], for the chain with this index, counted from 0.
+    pub fn start_chain(mut self, chain: usize, unknown: &str, value: f64) -> Self {
+        self.starts.push((Some(chain), unknown.into(), value));
+        self
+    }
+
+    /// The last value given for each unknown.
+    pub(super) fn starts_of(&self, index: usize) -> Vec<(&str, f64)> {
+        let own = self.starts.iter().filter(|(chain, ..)| chain.is_none_or(|chain| chain == index));
+        own.map(|(_, name, value)| (&**name, *value))
+            .collect::<BTreeMap<_, _>>()
+            .into_iter()
+            .collect()
     }
 
     /// How many chains run at once: by default, one on each core. It never changes the draws.
@@ -126,7 +183,8 @@ impl Nuts {
         let counts = [
             ("chains", self.chains, 1..=MAX_CHAINS),
             ("draws", self.draws, 1..=MAX_ITERATIONS),
-            ("warmup", self.warmup, 0..=MAX_ITERATIONS),
+            ("warmup", self.warmup.unwrap_or(0), 0..=MAX_ITERATIONS),
+            ("max_draws", self.max_draws, 1..=MAX_ITERATIONS),
             ("threads", self.threads.map_or(1, |threads| threads.min(MAX_CHAINS)), 1..=MAX_CHAINS),
             ("max_depth", self.max_depth, 1..=MAX_DEPTH),
         ];
@@ -143,6 +201,14 @@ impl Nuts {
             return refuse(format!(
                 "`target_accept` must be strictly between 0 and 1, but is {}",
                 self.target_accept
+            ));
+        }
+        if let Some(chain) =
+            self.starts.iter().filter_map(|start| start.0).find(|&chain| chain >= self.chains)
+        {
+            return refuse(format!(
+                "chain {chain} has a starting value, but the {} chains are counted from 0",
+                self.chains
             ));
         }
         if width == 0 {

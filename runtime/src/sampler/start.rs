@@ -2,12 +2,17 @@
 //! out that no step can be taken.
 
 use rand::{RngExt, rngs::ChaCha8Rng};
+use std::ops::Range;
 
 use super::hamiltonian::{Hamiltonian, Point};
 use crate::{Error, Result};
 
 const ATTEMPTS: usize = 100;
 const MAX_CLIMB: usize = 200;
+/// A climb ends after this many steps that gain little.
+const PATIENCE: usize = 20;
+/// A start is kept once this many others have failed to climb much higher.
+const RIVALS: usize = 3;
 /// How far below the best log density found a start may lie, for each coordinate. The draws lie
 /// about a half below. A wide margin keeps starts apart, and out of the neck of a funnel.
 const MARGIN: f64 = 20.0;
@@ -15,24 +20,71 @@ const MARGIN: f64 = 20.0;
 const FIRST_STRIDE: f64 = 0.1;
 const GROWTH: f64 = 1.5;
 
-/// The first point on a climb from a random one that is not absurdly improbable. A random slope
-/// on a column of years or incomes is, and warm-up does not recover from that.
-pub fn find(hamiltonian: &mut Hamiltonian, warmup: usize, rng: &mut ChaCha8Rng) -> Result<Point> {
+/// A random point, moved to where it is not absurdly improbable. A random slope on a column of years
+/// or incomes is, and warm-up does not recover from that.
+pub fn find(
+    hamiltonian: &mut Hamiltonian,
+    cells: usize,
+    may_climb: bool,
+    rng: &mut ChaCha8Rng,
+) -> Result<Point> {
     let origin = random_point(hamiltonian, rng)?;
-    let mut scout = Climb::from(&origin);
-    let heights = (0..warmup.min(MAX_CLIMB)).map(|_| scout.step(hamiltonian));
-    let high_enough =
-        heights.fold(origin.log_density, f64::max) - MARGIN * hamiltonian.dimension as f64;
-
-    // Climbing again costs less than keeping every point of the first climb.
-    let mut climb = Climb::from(&origin);
-    for _ in 0..MAX_CLIMB {
-        if climb.point.log_density >= high_enough {
-            break;
-        }
-        climb.step(hamiltonian);
+    if !may_climb || hamiltonian.dimension == 0 {
+        return Ok(origin);
     }
-    Ok(climb.point)
+    // Missing cells wait at first, or they could settle where they suit a slope of the wrong sign.
+    let moving = cells..hamiltonian.dimension;
+    let mut chosen = Ascent::new(hamiltonian, origin, moving.clone());
+    // Being beaten twice marks a trap. Once would also favour a rare spike with no mass under it.
+    let (mut better, mut others) = (Vec::new(), 0);
+    while better.len() < 2 && others < RIVALS {
+        let rival = random_point(hamiltonian, rng)
+            .map(|origin| Ascent::new(hamiltonian, origin, moving.clone()));
+        match rival {
+            Ok(rival) if rival.top() > chosen.top() + MARGIN => better.push(rival),
+            _ => others += 1,
+        }
+    }
+    if let Ok([first, second]) = <[_; 2]>::try_from(better) {
+        chosen = if first.top() < second.top() { first } else { second };
+    }
+    let point = chosen.high_enough(hamiltonian);
+    Ok(match cells {
+        0 => point,
+        _ => Ascent::new(hamiltonian, point, 0..hamiltonian.dimension).high_enough(hamiltonian),
+    })
+}
+
+/// A climb in some of the coordinates, and the best log density so far at each of its steps.
+struct Ascent {
+    origin: Point,
+    moving: Range<usize>,
+    heights: Vec<f64>,
+}
+
+impl Ascent {
+    fn new(hamiltonian: &mut Hamiltonian, origin: Point, moving: Range<usize>) -> Self {
+        let (mut scout, mut heights) = (Climb::from(&origin), vec![origin.log_density]);
+        let is_rising = |[before, .., now]: &[f64; PATIENCE]| now - before > moving.len() as f64;
+        while heights.len() <= MAX_CLIMB && heights.last_chunk().is_none_or(is_rising) {
+            heights.push(scout.step(hamiltonian, moving.clone()).max(heights[heights.len() - 1]));
+        }
+        Self { origin, moving, heights }
+    }
+
+    fn top(&self) -> f64 {
+        self.heights[self.heights.len() - 1]
+    }
+
+    /// The first point that comes near the top. Climbing again costs less than keeping every point.
+    fn high_enough(&self, hamiltonian: &mut Hamiltonian) -> Point {
+        let (mut climb, enough) =
+            (Climb::from(&self.origin), self.top() - MARGIN * self.moving.len() as f64);
+        for _ in 0..self.heights.partition_point(|&height| height < enough) {
+            climb.step(hamiltonian, self.moving.clone());
+        }
+        climb.point
+    }
 }
 
 /// Every other attempt looks nearer to zero, where a slope on a large column does not overflow.
@@ -50,7 +102,7 @@ fn random_point(hamiltonian: &mut Hamiltonian, rng: &mut ChaCha8Rng) -> Result<P
     Err(Error::NoStart { position: point.position[..dimension].to_vec() })
 }
 
-fn is_usable(point: &Point) -> bool {
+pub fn is_usable(point: &Point) -> bool {
     point.log_density.is_finite() && point.gradient.iter().all(|slope| slope.is_finite())
 }
 
@@ -74,10 +126,10 @@ impl From<&Point> for Climb {
 
 impl Climb {
     /// Returns the log density reached.
-    fn step(&mut self, hamiltonian: &mut Hamiltonian) -> f64 {
+    fn step(&mut self, hamiltonian: &mut Hamiltonian, moving: Range<usize>) -> f64 {
         let Self { point, trial, strides } = self;
-        for (at, stride) in strides[..hamiltonian.dimension].iter().enumerate() {
-            trial.position[at] = point.position[at] + stride.copysign(point.gradient[at]);
+        for at in moving {
+            trial.position[at] = point.position[at] + strides[at].copysign(point.gradient[at]);
         }
         hamiltonian.evaluate(trial);
         if !is_usable(trial) {

@@ -1,13 +1,13 @@
-//! Tunes the step size: algorithms 4 and 5 of Hoffman and Gelman (2014), arXiv 1111.4246.
+//! Tunes the step size.
 
-const GAMMA: f64 = 0.05;
-const T0: f64 = 10.0;
-const KAPPA: f64 = 0.75;
+/// The reciprocal of how fast acceptance falls with the logarithm of the step, near the target.
+const GAIN: f64 = 2.5;
 
 /// A flat density accepts any step, and a broken gradient none.
 const MAX_DOUBLINGS: usize = 100;
 
-/// Doubles or halves `step` until the acceptance of one step crosses a half.
+/// Doubles or halves `step` until the acceptance of one step crosses a half: algorithm 4 of Hoffman
+/// and Gelman (2014), arXiv 1111.4246.
 pub fn first_guess(mut step: f64, mut acceptance: impl FnMut(f64) -> f64) -> f64 {
     let too_small = acceptance(step) > 0.5;
     for _ in 0..MAX_DOUBLINGS {
@@ -20,45 +20,24 @@ pub fn first_guess(mut step: f64, mut acceptance: impl FnMut(f64) -> f64) -> f64
     step
 }
 
-pub struct DualAveraging {
+/// Robbins and Monro's search for the step with the target acceptance.
+pub struct StepSize {
+    pub step: f64,
     target: f64,
-    mu: f64,
-    count: f64,
-    mean_shortfall: f64,
-    log_step: f64,
-    mean_log_step: f64,
+    /// How many iterations the present step is worth.
+    weight: f64,
 }
 
-impl DualAveraging {
-    /// The paper centres on ten times the first guess. Windows here are short, so that would
-    /// spend much of each on steps that fail.
-    pub fn new(step: f64, target: f64) -> Self {
-        let log_step = step.ln();
-        Self {
-            target,
-            mu: log_step,
-            count: 0.0,
-            mean_shortfall: 0.0,
-            log_step,
-            mean_log_step: log_step,
-        }
+impl StepSize {
+    pub fn new(step: f64, target: f64, weight: f64) -> Self {
+        Self { step, target, weight }
     }
 
     pub fn update(&mut self, acceptance: f64) {
-        self.count += 1.0;
-        self.mean_shortfall += (self.target - acceptance - self.mean_shortfall) / (self.count + T0);
-        self.log_step = self.mu - self.count.sqrt() / GAMMA * self.mean_shortfall;
-        self.mean_log_step += (self.log_step - self.mean_log_step) * self.count.powf(-KAPPA);
-    }
-
-    /// The step to try next.
-    pub fn exploring(&self) -> f64 {
-        self.log_step.exp()
-    }
-
-    /// The step to keep.
-    pub fn settled(&self) -> f64 {
-        self.mean_log_step.exp()
+        self.weight += 1.0;
+        // Acceptance flattens out towards 1, so a higher target needs a higher gain.
+        let gain = GAIN * (0.2 / (1.0 - self.target)).max(1.0);
+        self.step *= (gain * (acceptance - self.target) / self.weight).max(-1.0).exp();
     }
 }
 
@@ -77,11 +56,11 @@ mod tests {
     }
 
     #[test]
-    fn dual_averaging_finds_the_step_with_the_target_acceptance() {
-        let mut averaging = DualAveraging::new(0.01, 0.8);
-        for _ in 0..2000 {
-            averaging.update(acceptance(averaging.exploring()));
+    fn the_search_finds_the_step_with_the_target_acceptance() {
+        for target in [0.6, 0.8, 0.99] {
+            let mut search = StepSize::new(0.2, target, 2.0);
+            (0..500).for_each(|_| search.update(acceptance(search.step)));
+            assert!(((1.0 - acceptance(search.step)) / (1.0 - target) - 1.0).abs() < 0.05);
         }
-        assert!((acceptance(averaging.settled()) - 0.8).abs() < 0.01);
     }
 }

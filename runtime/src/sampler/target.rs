@@ -1,8 +1,11 @@
 //! What the sampler needs of a density, and what more a model can offer it.
 
 use rand::rngs::ChaCha8Rng;
+use std::collections::HashMap;
 
+use super::Window;
 use crate::density::LogDensity;
+use crate::{Error, Result};
 
 #[derive(Clone, Copy)]
 pub struct Shape {
@@ -11,6 +14,10 @@ pub struct Shape {
     pub width: usize,
     /// See [`LogDensity::locals`].
     pub locals: usize,
+    /// How many of the first coordinates are missing cells.
+    pub cells: usize,
+    /// Whether the unknowns' correlations change with a covariance that is itself unknown.
+    pub is_curved: bool,
 }
 
 /// One chain's own. As a trait object it lets the sampler be compiled once, here, and not again in
@@ -20,6 +27,15 @@ pub trait Target: Send {
 
     /// See [`LogDensity::start`].
     fn place(&self, position: &mut [f64]);
+
+    /// Moves a position to where these unknowns have these values.
+    fn set(&self, position: &mut [f64], values: &[(&str, f64)]) -> Result<()>;
+
+    /// Changes to better coordinates, if there are any, and rewrites the window's positions in them.
+    /// Gives the size of the change, from 0 to 1.
+    fn recentre(&mut self, _window: &mut Window) -> f64 {
+        0.0
+    }
 
     /// Looks for modes to jump to from about here, given how far each coordinate can move alone.
     fn survey(&mut self, _position: &[f64], _scales: &[f64]) {}
@@ -46,4 +62,19 @@ impl<D: LogDensity> Target for D {
     fn place(&self, position: &mut [f64]) {
         self.start(position);
     }
+
+    fn set(&self, position: &mut [f64], values: &[(&str, f64)]) -> Result<()> {
+        let places: HashMap<String, usize> =
+            (0..position.len()).map(|at| (self.name(at), at)).collect();
+        values.iter().try_for_each(|&(name, value)| {
+            position[*places.get(name).ok_or_else(|| no_such_start(name))?] = value;
+            Ok(())
+        })
+    }
+}
+
+pub fn no_such_start(name: &str) -> Error {
+    Error::Settings(format!(
+        "`{name}` has a starting value, but is no unknown that the sampler moves; name it as the summary does"
+    ))
 }

@@ -9,6 +9,7 @@ use rand::{RngExt, rngs::ChaCha8Rng};
 use rand_distr::StandardNormal;
 
 use super::hamiltonian::{Hamiltonian, Point};
+use super::refiner::{Refiner, is_smooth};
 use crate::math::{Aligned, Lanes, Real, VectorJob, aligned_zeros, dot, for_vectors};
 
 /// A rise in energy past this means that the integrator has left the true orbit.
@@ -23,6 +24,8 @@ pub enum Ending {
     UTurn,
     Divergence,
     DepthLimit,
+    /// A refined step could not be retraced. That causes no bias.
+    Irreversible,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -30,6 +33,10 @@ pub struct Transition {
     pub ending: Ending,
     /// The mean, over the steps taken, of the chance that Metropolis would accept each.
     pub acceptance: f64,
+    /// Of the point drawn.
+    pub energy: f64,
+    /// Whether any step had to be taken again in smaller ones.
+    pub was_refined: bool,
 }
 
 /// The momenta of consecutive points, in the order in which the trajectory is growing.
@@ -46,6 +53,9 @@ pub struct Trajectory<'t> {
     /// The trajectory so far, then the subtrees that await a partner of their own size.
     stack: Vec<Stretch>,
     max_depth: usize,
+    /// Whether a step that changes the energy too much is taken again in smaller ones.
+    pub refines: bool,
+    refiner: Refiner,
 }
 
 /// Indices into the points, and the sums that a transition keeps.
@@ -57,6 +67,7 @@ struct Walk {
     other_end: usize,
     steps: u32,
     acceptance: f64,
+    was_refined: bool,
 }
 
 impl<'t> Trajectory<'t> {
@@ -71,12 +82,20 @@ impl<'t> Trajectory<'t> {
             current: 0,
             stack: (0..=max_depth).map(stretch).collect(),
             max_depth,
+            refines: false,
+            refiner: Refiner::new(&hamiltonian),
             hamiltonian,
         }
     }
 
     pub fn point(&self) -> &Point {
         &self.points[self.current]
+    }
+
+    pub fn move_to(&mut self, position: &[f64]) {
+        let point = &mut self.points[self.current];
+        point.position[..position.len()].copy_from_slice(position);
+        self.hamiltonian.evaluate(point);
     }
 
     /// Makes the target's own move, if it has one.
@@ -96,12 +115,21 @@ impl<'t> Trajectory<'t> {
         whole.first[..self.hamiltonian.dimension].fill_with(|| rng.sample(StandardNormal));
         whole.stand_alone();
         let initial_energy = dot(&whole.first, &whole.first) / 2.0 - self.point().log_density;
+        self.points[self.current].energy = initial_energy;
         let (growing_end, other_end) = (self.current, self.current);
-        Walk { step, initial_energy, growing_end, other_end, steps: 0, acceptance: 0.0 }
+        Walk {
+            step,
+            initial_energy,
+            growing_end,
+            other_end,
+            steps: 0,
+            acceptance: 0.0,
+            was_refined: false,
+        }
     }
 
     /// Steps on from the growing end, into the first or the last momentum of the stretch at `top`.
-    /// Returns the new point's weight, or nothing if it diverged.
+    /// Returns the new point's weight.
     #[inline(always)]
     fn advance<S: Simd>(
         &mut self,
@@ -110,7 +138,7 @@ impl<'t> Trajectory<'t> {
         top: usize,
         is_first: bool,
         candidate: usize,
-    ) -> Option<f64> {
+    ) -> Result<f64, Ending> {
         let held =
             1u32 << walk.growing_end | 1 << walk.other_end | 1 << self.current | 1 << candidate;
         let vacant = held.trailing_ones() as usize;
@@ -123,14 +151,22 @@ impl<'t> Trajectory<'t> {
         } else {
             (&stretch.first, &mut stretch.last)
         };
-        let error = self.hamiltonian.leapfrog(simd, walk.step, (from, old), (to, new))
-            - walk.initial_energy;
+        self.hamiltonian.leapfrog(simd, walk.step, (from, old), (to, new));
         walk.growing_end = vacant;
         walk.steps += 1;
-        let weight = (error.is_finite() && error < DIVERGENCE)
-            .then(|| (-error).min(MAX_LOG_WEIGHT).exp())?;
-        walk.acceptance += weight.min(1.0);
-        Some(weight)
+        let weigh = |point: &Point| {
+            let error = point.energy - walk.initial_energy;
+            (error.is_finite() && error < DIVERGENCE).then(|| (-error).min(MAX_LOG_WEIGHT).exp())
+        };
+        // The step size is tuned on the whole step, or it would grow until every step was refined.
+        let mut weight = weigh(to);
+        walk.acceptance += weight.map_or(0.0, |weight| weight.min(1.0));
+        if self.refines && !is_smooth(from.energy, to.energy) {
+            walk.was_refined = true;
+            self.refiner.step(simd, &mut self.hamiltonian, walk.step, (from, old), (to, new))?;
+            weight = weigh(to);
+        }
+        weight.ok_or(Ending::Divergence)
     }
 
     /// Builds 2^depth points into the second place on the stack. Returns one of them, drawn in
@@ -147,8 +183,7 @@ impl<'t> Trajectory<'t> {
         for leaf in 0..1u32 << depth {
             let starts_pair = leaf % 2 == 0;
             top += usize::from(starts_pair);
-            let weight =
-                self.advance(simd, walk, top, starts_pair, candidate).ok_or(Ending::Divergence)?;
+            let weight = self.advance(simd, walk, top, starts_pair, candidate)?;
             total += weight;
             if leaf == 0 || rng.random::<f64>() * total < weight {
                 candidate = walk.growing_end;
@@ -223,7 +258,12 @@ impl<'t> Trajectory<'t> {
                 break;
             }
         }
-        Transition { ending, acceptance: walk.acceptance / f64::from(walk.steps) }
+        Transition {
+            ending,
+            acceptance: walk.acceptance / f64::from(walk.steps),
+            energy: self.point().energy,
+            was_refined: walk.was_refined,
+        }
     }
 }
 
@@ -280,7 +320,7 @@ impl VectorJob for Probe<'_, '_> {
     fn run<S: Simd>(self, simd: S) -> f64 {
         let Self(trajectory, step, rng) = self;
         let mut walk = trajectory.begin(simd, step, rng);
-        trajectory.advance(simd, &mut walk, 1, true, trajectory.current);
+        let _ = trajectory.advance(simd, &mut walk, 1, true, trajectory.current);
         walk.acceptance
     }
 }

@@ -62,6 +62,37 @@ fn a_funnel_without_data_is_sampled_to_its_neck() -> lacuna::Result<()> {
 }
 
 #[test]
+fn a_funnel_with_data_is_sampled_to_its_neck() -> lacuna::Result<()> {
+    model! {
+        struct M { y: Vec<bool> }
+        y ~ Bernoulli(inv_logit(x[row]));
+        x[row] ~ Normal(0, exp(v / 2));
+        v ~ Normal(0, 3);
+    }
+    for ones in [0, 4] {
+        let fit = M { y: (0..9).map(|row| row < ones).collect() }.sample(&nuts())?;
+        assert_posterior(&fit.draws(M::v), 0.0, 3.0);
+        assert_mean(&map(&fit.draws(M::v), |v| f64::from(v < -5.0)), 0.04779);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_flag_that_the_data_settle_is_not_stuck() -> lacuna::Result<()> {
+    model! {
+        struct M { y: Vec<f64>, high: Vec<Option<bool>> }
+        y ~ Normal(mu + 100 * high, 1);
+        high ~ Bernoulli(0.5);
+        mu ~ Normal(0, 2);
+    }
+    let fit = M { y: vec![101.5], high: vec![None] }.sample(&nuts())?;
+    assert_eq!(fit.draws(M::high).at(0).mean(), 1.0);
+    assert_posterior(&fit.draws(M::mu), 1.2, 0.8944);
+    assert_eq!(fit.summary().trouble(), [] as [String; 0]);
+    Ok(())
+}
+
+#[test]
 fn every_prior_is_recovered_without_data() -> lacuna::Result<()> {
     model! {
         struct M {}

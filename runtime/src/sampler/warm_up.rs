@@ -1,0 +1,197 @@
+//! Warm-up: stages after each of which the coordinates and the metric are learned anew, and a last
+//! one for the step size alone.
+
+use super::chain::Sampler;
+use super::step_size::{self, StepSize};
+use super::trajectory::Probe;
+use super::{Metric, Nuts, Progress, Window, directions, learn_metric};
+use crate::math::{dot, mean};
+
+/// For the progress bar.
+pub const TYPICAL: usize = 200;
+/// A chain far from the posterior needs new scales often, so the first stages are this short.
+const SHORT: usize = 8;
+/// Until here a chain may be far out, where a finer step or a direction would only waste time.
+const ARRIVED: usize = 32;
+const LEAST_LEARNING: usize = 64;
+const MOST_LEARNING: usize = 1000;
+const LAST_STAGE: usize = 40;
+/// The latter half of warm-up must be worth this many independent draws of every global unknown.
+const LEAST_ESS: f64 = 12.0;
+/// Learning goes on while a stage cuts the cost of an iteration to less than this share.
+const PROGRESS: f64 = 0.75;
+/// It also goes on while some weight of centring changes by more than this.
+const SETTLED_WEIGHTS: f64 = 0.5;
+/// If every trajectory needed a finer step, this many times fewer rejections would be aimed for.
+const CAUTION: f64 = 15.0;
+/// The latter half of warm-up must hold this many draws for each coordinate of the dense metric.
+const DRAWS_PER_DENSE: f64 = 1.5;
+
+struct WarmUp<'a, 't> {
+    sampler: &'a mut Sampler<'t>,
+    settings: &'a Nuts,
+    progress: &'a Progress,
+    window: Window,
+    /// For each iteration so far.
+    log_densities: Vec<f64>,
+    refined: Vec<f64>,
+    step: f64,
+}
+
+/// Gives the step size to sample with, and the number of iterations taken.
+pub fn run(sampler: &mut Sampler, settings: &Nuts, progress: &Progress) -> (f64, usize) {
+    let window = Window::new(sampler.shape.dimension);
+    let mut warm_up = WarmUp {
+        sampler,
+        settings,
+        progress,
+        window,
+        log_densities: Vec::new(),
+        refined: Vec::new(),
+        step: 1.0,
+    };
+    let last_stage = settings.warmup.map_or(LAST_STAGE, |total| total.div_ceil(4));
+    let most = settings.warmup.map_or(MOST_LEARNING, |total| total - last_stage);
+    let (mut done, mut cost_before) = (0, f64::INFINITY);
+    while done + SHORT <= most {
+        let length = stage(done, most);
+        let cost = warm_up.sample(length, done < ARRIVED + SHORT);
+        done += length;
+        let is_known = settings.warmup.is_none()
+            && done >= LEAST_LEARNING
+            && cost > PROGRESS * cost_before
+            && warm_up.has_mixed();
+        let change = warm_up.learn(done);
+        if is_known && change < SETTLED_WEIGHTS {
+            break;
+        }
+        cost_before = cost;
+    }
+    let rest = settings.warmup.map_or(last_stage.max(done / 5), |total| total - done);
+    warm_up.sampler.trajectory.refines = true;
+    warm_up.sample(rest, done < ARRIVED + SHORT);
+    (warm_up.step, done + rest)
+}
+
+/// The length of the next stage, which leaves no short one before the end.
+fn stage(done: usize, most: usize) -> usize {
+    let length = (done / 3).next_multiple_of(SHORT).max(SHORT);
+    if done + 2 * length > most { most - done } else { length }
+}
+
+impl WarmUp<'_, '_> {
+    /// Gives the gradients taken for each iteration.
+    fn sample(&mut self, iterations: usize, is_early: bool) -> f64 {
+        let target = self.target();
+        let Sampler { trajectory, rng, instruction_set, .. } = self.sampler;
+        if is_early {
+            self.step = step_size::first_guess(self.step, |step| {
+                instruction_set.run(Probe(trajectory, step, rng))
+            });
+        }
+        let mut search = StepSize::new(self.step, target, if is_early { 2.0 } else { 4.0 });
+        let (before, stride) = (
+            trajectory.hamiltonian.gradients,
+            (2 * iterations).div_ceil(self.window.room()).max(1),
+        );
+        for left in (0..iterations).rev() {
+            self.progress.tick();
+            let transition = self.sampler.advance(search.step);
+            search.update(transition.acceptance);
+            self.refined.push(transition.was_refined.into());
+            self.log_densities.push(self.sampler.trajectory.point().log_density);
+            if left % stride == 0 {
+                self.window.add(self.sampler.trajectory.point());
+            }
+        }
+        self.step = search.step;
+        self.window.keep_last((self.log_densities.len() / 2).max(SHORT).min(self.window.room()));
+        (self.sampler.trajectory.hamiltonian.gradients - before) as f64 / iterations as f64
+    }
+
+    /// The acceptance to aim for. Where the curvature varies, smaller steps give as many effective
+    /// draws for each gradient, and fewer chains that stick.
+    fn target(&self) -> f64 {
+        let recent = &self.refined[self.refined.len() / 2..];
+        let share = recent.iter().sum::<f64>() / recent.len().max(1) as f64;
+        let caution = 1.0 + CAUTION * share + f64::from(self.sampler.shape.is_curved);
+        1.0 - (1.0 - self.settings.target_accept) / caution
+    }
+
+    fn has_mixed(&self) -> bool {
+        let (dimension, dense) =
+            (self.window.dimension, self.sampler.trajectory.hamiltonian.whitening().dense.nrows());
+        let recent = &self.log_densities[self.log_densities.len() / 2..];
+        let globals = (dimension - dense..dimension).map(|at| {
+            rough_ess(&self.window.column(at)[0]) * recent.len() as f64 / self.window.len() as f64
+        });
+        recent.len() as f64 > DRAWS_PER_DENSE * dense as f64
+            && globals.chain([rough_ess(recent)]).all(|ess| ess > LEAST_ESS)
+    }
+
+    /// Gives the size of the change in coordinates.
+    fn learn(&mut self, done: usize) -> f64 {
+        let (Sampler { trajectory, rng, shape, .. }, window) =
+            (&mut *self.sampler, &mut self.window);
+        let (hamiltonian, dimension) = (&mut trajectory.hamiltonian, window.dimension);
+        let change = hamiltonian.target.recentre(window);
+        if change > 0.0 {
+            for (position, gradient) in window
+                .positions
+                .chunks_exact(dimension)
+                .zip(window.gradients.chunks_exact_mut(dimension))
+            {
+                hamiltonian.log_density(position, gradient);
+            }
+        }
+        let moments = window.moments();
+        let mut whitening = learn_metric::base(hamiltonian.whitening(), window, &moments);
+        let (here, has_arrived) =
+            (&window.positions[window.positions.len() - dimension..], done >= ARRIVED);
+        if has_arrived
+            && !whitening.scales.is_empty()
+            && self.settings.metric == Metric::Auto
+            && !shape.is_curved
+        {
+            let centre = Vec::from_iter((0..dimension).map(|at| moments[0].mean(at)));
+            whitening.directions =
+                directions::find(hamiltonian, &whitening, (window, &centre), rng);
+        }
+        hamiltonian.set_whitening(whitening);
+        if has_arrived {
+            let scales =
+                Vec::from_iter((0..dimension).map(|at| moments[1].variance(at).sqrt().recip()));
+            hamiltonian.target.survey(here, &scales);
+        }
+        trajectory.refines = has_arrived;
+        if change > 0.0 {
+            trajectory.move_to(here);
+        }
+        change
+    }
+}
+
+/// As if the draws were an autoregression of order 1.
+fn rough_ess(values: &[f64]) -> f64 {
+    let centre = mean(values);
+    let centred = Vec::from_iter(values.iter().map(|value| value - centre));
+    let correlation = dot(&centred, &centred[1..]) / dot(&centred, &centred);
+    values.len() as f64 * (1.0 - correlation) / (1.0 + correlation)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn stages_fill_their_time_and_never_shrink() {
+        for most in SHORT..3000 {
+            let (mut done, mut lengths) = (0, Vec::new());
+            while done + SHORT <= most {
+                lengths.push(stage(done, most));
+                done += stage(done, most);
+            }
+            assert!(done == most && lengths.is_sorted(), "{most}: {lengths:?}");
+        }
+    }
+}
