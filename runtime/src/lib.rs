@@ -120,6 +120,7 @@ pub mod __private {
     pub use crate::fit::{Compiled, UnknownAxes, handle};
     pub use crate::math::incomplete::*;
     pub use crate::math::{Lanes, Real, Routine};
+    pub use crate::random::Constructor;
     pub use fearless_simd::Simd;
     pub use num_dual::Dual64;
 

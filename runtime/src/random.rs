@@ -1,6 +1,6 @@
 //! Random draws from each distribution that a model can use.
 
-use nalgebra::{DMatrix, DVector};
+use nalgebra::DMatrix;
 use rand::distr::{Distribution as Sampler, Open01, weighted::WeightedIndex};
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 use rand_distr as known;
@@ -128,7 +128,9 @@ impl Distribution {
                 return dirichlet(concentrations, rng).map(|draw| draws.extend(draw));
             }
             Self::MvNormal(ref mean, ref covariance) => {
-                return correlated(mean, covariance, rng).map(|draw| draws.extend(&draw));
+                let noise = correlated(mean.len(), covariance, 1, rng)?;
+                draws.extend(mean.iter().zip(noise).map(|(mean, noise)| mean + noise));
+                return Some(());
             }
             Self::Lkj(size, eta) => {
                 return correlations(size, positive(eta)?, rng).map(|draw| draws.extend(&draw));
@@ -139,11 +141,39 @@ impl Distribution {
     }
 }
 
+/// A variant of [`Distribution`], by the types of its arguments. A model's table holds these, since
+/// a closure for each statement would be code for the user's build to compile.
+#[doc(hidden)]
+#[derive(Clone, Copy)]
+pub enum Constructor {
+    Real(fn(f64) -> Distribution),
+    RealReal(fn(f64, f64) -> Distribution),
+    RealRealReal(fn(f64, f64, f64) -> Distribution),
+    CountReal(fn(u32, f64) -> Distribution),
+    CountRealReal(fn(u32, f64, f64) -> Distribution),
+    Vector(fn(Vec<f64>) -> Distribution),
+    RealVector(fn(f64, Vec<f64>) -> Distribution),
+}
+
+impl Constructor {
+    pub(crate) fn call(self, given: &[f64]) -> Distribution {
+        match self {
+            Self::Real(make) => make(given[0]),
+            Self::RealReal(make) => make(given[0], given[1]),
+            Self::RealRealReal(make) => make(given[0], given[1], given[2]),
+            Self::CountReal(make) => make(given[0] as u32, given[1]),
+            Self::CountRealReal(make) => make(given[0] as u32, given[1], given[2]),
+            Self::Vector(make) => make(given.into()),
+            Self::RealVector(make) => make(given[0], given[1..].into()),
+        }
+    }
+}
+
 fn from<T, E>(distribution: Result<impl Sampler<T>, E>, rng: &mut ChaCha8Rng) -> Option<T> {
     Some(distribution.ok()?.sample(rng))
 }
 
-fn normal(rng: &mut ChaCha8Rng) -> f64 {
+pub fn normal(rng: &mut ChaCha8Rng) -> f64 {
     rng.sample(known::StandardNormal)
 }
 
@@ -193,10 +223,16 @@ fn dirichlet(concentrations: &[f64], rng: &mut ChaCha8Rng) -> Option<Vec<f64>> {
     Some(logs.iter().map(|log| (log - largest).exp() / total).collect())
 }
 
-fn correlated(mean: &[f64], covariance: &[f64], rng: &mut ChaCha8Rng) -> Option<DVector<f64>> {
-    let size = Some(mean.len()).filter(|size| size * size == covariance.len())?;
+/// Normal vectors of mean zero, one after another.
+pub fn correlated(
+    size: usize,
+    covariance: &[f64],
+    count: usize,
+    rng: &mut ChaCha8Rng,
+) -> Option<Vec<f64>> {
+    let size = Some(size).filter(|size| size * size == covariance.len())?;
     let factor = DMatrix::from_row_slice(size, size, covariance).cholesky()?.unpack();
-    Some(DVector::from_row_slice(mean) + factor * DVector::from_fn(size, |_, _| normal(rng)))
+    Some((factor * DMatrix::from_fn(size, count, |_, _| normal(rng))).data.into())
 }
 
 /// Bartlett's decomposition: the correlations of a Wishart with 2 eta + size - 1 degrees of freedom.

@@ -6,6 +6,7 @@
 mod code;
 mod interface;
 mod kernel;
+mod recipes;
 mod spec;
 mod table;
 

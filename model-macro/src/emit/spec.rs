@@ -2,13 +2,13 @@
 //! data, and computing `let`s. A table costs the user's build far less than code would.
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::quote;
 
+use super::option;
 use super::table::{Table, variant};
-use super::{float, option};
 use crate::check::{Scope, Variable};
 use crate::graph::{Axes, Axis, Op, Routine, Term, reachable};
-use crate::lower::{Centring, Discrete, Draw, Level, Model, Recipe, Reported, Requirement};
+use crate::lower::{Centring, Discrete, Level, Model, Reported, Requirement};
 use crate::schedule::{self, Schedule, Step};
 use crate::syntax::{Source, spelling};
 
@@ -89,45 +89,6 @@ impl<'g> Table<'g> {
         }
     }
 
-    fn recipe(&self, recipe: &Recipe<'g>) -> TokenStream {
-        let Recipe { variable, axes, is_censored, ref unrelated, .. } = *recipe;
-        let [covers, drawn] = [recipe.covers, recipe.drawn].map(|mask| self.id_over(axes, mask));
-        let draw = self.draw(axes, &recipe.draw);
-        quote!(__rt::Recipe { variable: #variable, covers: #covers, drawn: #drawn, draw: #draw, is_censored: #is_censored, unrelated: &[#(#unrelated),*] })
-    }
-
-    fn draw(&self, axes: Axes, draw: &Draw<'g>) -> TokenStream {
-        let id = |term: &Term<'g>| self.id_over(axes, *term);
-        let draw = match draw {
-            Draw::Basic { name, arguments, counts, vector, shift } => {
-                let (name, ids, shift) =
-                    (format_ident!("{name}"), arguments.iter().map(id), float(*shift));
-                let given = (0..arguments.len()).map(|at| {
-                    if at < *counts { quote!(__given[#at] as _) } else { quote!(__given[#at]) }
-                });
-                let rest = arguments.len();
-                let given = given.chain(vector.map(|_| quote!(__given[#rest..].to_vec())));
-                let vector = option(vector.map(|(term, axis)| {
-                    let id = self.id(term.spread(axes.union(Axes::one(axis))));
-                    quote!((#id, #axis))
-                }));
-                quote!(Basic { with: |__given| ::lacuna::Distribution::#name(#(#given),*), arguments: &[#(#ids),*], vector: #vector, shift: #shift })
-            }
-            Draw::Truncated { base, ends, ln_cdf, is_count } => {
-                let (base, [low, high], ln_cdf) =
-                    (self.draw(axes, base), ends.each_ref().map(id), id(ln_cdf));
-                quote!(Truncated { base: &#base, ends: [#low, #high], ln_cdf: #ln_cdf, is_count: #is_count })
-            }
-            Draw::Mixture(components) => {
-                let shares = components.iter().map(|(share, _)| id(share));
-                let draws = components.iter().map(|(_, draw)| self.draw(axes, draw));
-                quote!(Mixture(&[#((#shares, #draws)),*]))
-            }
-            Draw::Zero => quote!(Zero),
-        };
-        quote!(__rt::Draw::#draw)
-    }
-
     fn requirement(&self, requirement: &Requirement<'g>) -> TokenStream {
         let Requirement { role, words, context, shows_value, .. } = requirement;
         let parts =
@@ -168,6 +129,7 @@ pub fn value<'g>(
     let discrete = model.discrete.iter().map(|discrete| table.discrete(discrete));
     let levels = model.levels.iter().map(|level| table.level(level, schedule));
     let recipes = model.recipes.iter().map(|recipe| table.recipe(recipe));
+    let censorings = model.censorings.iter().map(|censoring| table.censoring(censoring));
     let needs_every_row = option(model.needs_every_row.as_ref());
     let steps = schedule.steps.iter().map(|step| table.step(step, schedule));
     let buffers = schedule.buffers.iter().map(|&buffer| {
@@ -185,6 +147,7 @@ pub fn value<'g>(
         discrete: &[#(#discrete),*],
         levels: &[#(#levels),*],
         recipes: &[#(#recipes),*],
+        censorings: &[#(#censorings),*],
         needs_every_row: #needs_every_row,
         requirements: &[#(#requirements),*],
         steps: &[#(#steps),*],

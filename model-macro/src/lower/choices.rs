@@ -4,7 +4,7 @@ use super::declared_bounds::element as element_of;
 use super::discrete::States;
 use super::distributions::{normal, only_if, wall};
 use super::vectors::{choose, element, softmax, total};
-use super::{Draw, Lowering, Requirement, Value};
+use super::{Draw, Joint, Lowering, Requirement, Value};
 use crate::graph::{Axes, Axis, Domain, Leaf, Term, VariableId};
 use crate::mistake::Mistake;
 use crate::syntax::{Element, Statement};
@@ -79,7 +79,8 @@ impl<'g> Lowering<'g, '_> {
             (log_density, wall_total) = (log_density - sum(&each).ln(), sum(&walls));
         }
         self.add_likelihood(drawn.not().then(log_density) + wall_total);
-        self.add_recipe(id, Draw::choice("Categorical", &[], (all, axis), first), drawn, &[id]);
+        let draw = Draw::choice("Categorical", &[], (all, axis), first);
+        self.add_recipe(id, Joint::choice(draw, labels.is_some()), drawn, &[id]);
         self.add_discrete(statement, id, states)
     }
 
@@ -135,7 +136,7 @@ impl<'g> Lowering<'g, '_> {
         self.add_likelihood(drawn.not().then(log_density));
         self.terms.push((drop.axes(), only_if(is_first.or(drop.less(zero)), zero)));
         let draw = Draw::choice("OrderedLogistic", &[eta], (cuts, axis), first);
-        self.add_recipe(id, draw, drawn, &[id]);
+        self.add_recipe(id, Joint::choice(draw, labels.is_some()), drawn, &[id]);
         self.add_discrete(statement, id, states)
     }
 
@@ -168,6 +169,7 @@ impl<'g> Lowering<'g, '_> {
         );
         let has_choice = length.equal(x.number(1.0)).not();
         self.demand(Requirement::new(length, has_choice, words, role, &self.frame), written)?;
+        self.add_joint(id, Joint::Dirichlet(alpha, axis));
         // The Jacobian is the product of the elements.
         self.add_term(alpha * x.ln() - alpha.ln_gamma());
         let level = normal(free.sum_over(vector) / length, x.number(1.0));

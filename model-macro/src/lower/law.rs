@@ -30,6 +30,12 @@ impl<'g> Interval<'g> {
         [self.low, self.high].map(|end| end.map(|(bound, _)| bound))
     }
 
+    /// Its bounds, which may be infinite. `like` is any term of the graph.
+    pub fn ends(self, like: Term<'g>) -> [Term<'g>; 2] {
+        [(self.low, f64::NEG_INFINITY), (self.high, f64::INFINITY)]
+            .map(|(end, infinite)| end.map_or(like.number(infinite), |(bound, _)| bound))
+    }
+
     /// The conditions that `x` is above the low end and below the high one, where there are ends.
     pub fn tests(self, x: Term<'g>) -> impl Iterator<Item = Term<'g>> {
         let before = |a: Term<'g>, b, open| if open { a.less(b) } else { a.less_equal(b) };

@@ -5,6 +5,7 @@
 
 mod blocks;
 mod cases;
+mod censored;
 mod centring;
 mod choices;
 mod declared_bounds;
@@ -14,6 +15,7 @@ mod expression;
 mod frame;
 mod functions;
 mod indexing;
+mod joint;
 mod law;
 mod lets;
 mod multivariate;
@@ -35,9 +37,11 @@ use crate::graph::{
 };
 use crate::mistake::{Mistake, Mistakes};
 use crate::syntax::{ExprKind, Place, Source, Statement};
+pub use censored::{Censoring, Mark};
 pub use centring::Centring;
 pub use discrete::Discrete;
 use frame::{Binding, Frame};
+pub use joint::{Joint, Member};
 pub use recipes::{Draw, Recipe};
 pub use requirements::Requirement;
 pub use sum_out::Level;
@@ -53,6 +57,7 @@ pub struct Model<'g> {
     /// Each after the one around it.
     pub levels: Vec<Level<'g>>,
     pub recipes: Vec<Recipe<'g>>,
+    pub censorings: Vec<Censoring<'g>>,
     /// The log density of the coordinates is the total of each of these over its axes.
     pub terms: Vec<(Axes, Term<'g>)>,
     pub requirements: Vec<Requirement<'g>>,
@@ -81,6 +86,7 @@ struct Lowering<'g, 'a> {
     centrings: Vec<Centring<'g>>,
     discrete: BTreeMap<VariableId, Discrete<'g>>,
     recipes: Vec<Recipe<'g>>,
+    censorings: Vec<Censoring<'g>>,
     terms: Vec<(Axes, Term<'g>)>,
     /// Where each of those was written.
     places: Vec<Place>,
@@ -119,6 +125,7 @@ pub fn lower<'g>(
         centrings: Vec::new(),
         discrete: BTreeMap::new(),
         recipes: Vec::new(),
+        censorings: Vec::new(),
         terms: Vec::new(),
         places: Vec::new(),
         needs_every_row: None,
@@ -295,6 +302,7 @@ impl<'g> Lowering<'g, '_> {
             discrete: self.discrete.into_values().collect(),
             levels,
             recipes: self.recipes,
+            censorings: self.censorings,
             terms: self.terms,
             needs_every_row: self.needs_every_row,
         })

@@ -7,7 +7,7 @@ use std::f64::consts::PI;
 
 use super::distributions::{normal, wall};
 use super::vectors::{element, offset_along, total};
-use super::{Draw, Lowering, Value};
+use super::{Joint, Lowering, Member, Value};
 use crate::graph::{Axes, Axis, AxisId, Domain, Leaf, Routine, Term, VariableId};
 use crate::mistake::Mistake;
 use crate::syntax::{Call, Element, Expr, Statement};
@@ -72,6 +72,7 @@ impl<'g> Lowering<'g, '_> {
         };
         let square = std::mem::take(&mut self.frame.axes);
         let eta = self.argument(written, Domain::Positive, "the eta of Lkj".into())?;
+        self.add_joint(id, Joint::Lkj(eta));
         let (factor, diagonal, log_jacobian) = unit_rows(self.leaf(Leaf::Free, id), first, second);
         let (i, size) = (offset_along(eta, first), graph.length(first));
         let shape = eta + 0.5 * (size - 1.0 - i);
@@ -223,6 +224,7 @@ impl<'g> Lowering<'g, '_> {
         let sd = sd.map_or(Some(one), |written| {
             self.along(axis, written).and_then(|sd| self.checked_sd(sd, written))
         })?;
+        self.add_normal(&[id], Member::Along(axis), [mean?, sd, factor])?;
         Some(if is_latent {
             let [standard, log_ratio, value] = self.centred_vectors(id, axis, [mean?, sd, factor]);
             (normal(standard, one) + log_ratio + wall(sd, Domain::Positive), vec![value])
@@ -314,6 +316,7 @@ impl<'g> Lowering<'g, '_> {
         let (mut standard, mut parts, mut values): (Vec<Term>, _, _) =
             (Vec::new(), Vec::new(), Vec::new());
         for (i, ((x, mean), sd)) in inputs.into_iter().zip(means?).zip(sds).enumerate() {
+            self.add_normal(ids, Member::Listed(i), [mean, sd, factor])?;
             let explained =
                 total((0..i).map(|j| entry(i, j) * standard[j]).chain([one.number(0.0)]));
             if is_latent {
@@ -323,11 +326,6 @@ impl<'g> Lowering<'g, '_> {
                 values.push(given + own_sd * own);
                 parts.push(normal(own, one) + log_ratio + wall(sd, Domain::Positive));
             } else {
-                // A mean that reads another member is not this one's mean, given that member.
-                if !self.scope.parents([ids[i]]).iter().any(|parent| ids.contains(parent)) {
-                    let spread = sd * total((0..=i).map(|j| entry(i, j).square())).sqrt();
-                    self.add_recipe(ids[i], Draw::normal(mean, spread), one.number(0.0), ids);
-                }
                 standard.push(((x - mean) / sd - explained) / entry(i, i));
                 parts.push(normal(standard[i], one) - sd.ln() - entry(i, i).ln());
             }

@@ -1,18 +1,19 @@
-//! How to draw an unknown from its own distribution, given its parents.
+//! How to draw a variable from its own distribution, given its parents.
 
-use super::Lowering;
 use super::law::{Interval, Law};
+use super::{Joint, Lowering};
 use crate::graph::{Axes, AxisId, Bounds, Domain, Leaf, Stage, Tags, Term, VariableId};
 
 /// One statement's distribution.
 #[derive(Clone)]
 pub struct Recipe<'g> {
     pub variable: VariableId,
+    pub statement: String,
     pub axes: Axes,
     pub covers: Term<'g>,
     /// The elements that are drawn from it after sampling.
     pub drawn: Term<'g>,
-    pub draw: Draw<'g>,
+    pub joint: Joint<'g>,
     /// Whether those are censored, and so are recorded even if they hold no value.
     pub is_censored: bool,
     /// The columns against which the audit checks it.
@@ -44,10 +45,10 @@ pub enum Draw<'g> {
 }
 
 impl<'g> Draw<'g> {
-    pub(super) fn normal(mean: Term<'g>, sd: Term<'g>) -> Self {
+    pub(super) fn uniform(low: Term<'g>, high: Term<'g>) -> Self {
         Self::Basic {
-            name: "Normal",
-            arguments: vec![mean, sd],
+            name: "Uniform",
+            arguments: vec![low, high],
             counts: 0,
             vector: None,
             shift: 0.0,
@@ -84,11 +85,9 @@ impl<'g> Draw<'g> {
                     bounds: Bounds::default(),
                 };
                 let trial = like.graph.leaf(Leaf::Trial, 0, "", tags);
-                let [low, high] = law.support(like).bounds();
                 Self::Truncated {
                     base: Box::new(Self::of(base, like)),
-                    ends: [(low, f64::NEG_INFINITY), (high, f64::INFINITY)]
-                        .map(|(end, infinite)| end.unwrap_or(like.number(infinite))),
+                    ends: law.support(like).ends(like),
                     ln_cdf: law.log_mass(Interval::closed(None, Some(trial)), like),
                     is_count: law.is_discrete(),
                 }
@@ -102,7 +101,7 @@ impl<'g> Draw<'g> {
         }
     }
 
-    fn terms(&mut self) -> Vec<&mut Term<'g>> {
+    pub(super) fn terms(&mut self) -> Vec<&mut Term<'g>> {
         match self {
             Self::Basic { arguments, vector, .. } => {
                 arguments.iter_mut().chain(vector.as_mut().map(|vector| &mut vector.0)).collect()
@@ -121,56 +120,39 @@ impl<'g> Draw<'g> {
 
 impl<'g> Recipe<'g> {
     pub fn terms(&mut self) -> impl Iterator<Item = &mut Term<'g>> {
-        self.draw.terms().into_iter().chain([&mut self.covers, &mut self.drawn])
+        self.joint.terms().into_iter().chain([&mut self.covers, &mut self.drawn])
     }
 
     /// What must be defined for the draws that are made after sampling.
     pub(super) fn needs(&self) -> Vec<Term<'g>> {
-        self.draw.clone().terms().into_iter().map(|term| self.drawn.then(*term)).collect()
+        self.joint.clone().terms().into_iter().map(|term| self.drawn.then(*term)).collect()
     }
 }
 
 impl<'g> Lowering<'g, '_> {
-    /// For the current statement's censored cells that hold no value.
-    pub(super) fn add_censored(
-        &mut self,
-        variable: VariableId,
-        within: &Law<'g>,
-        is_censored: Term<'g>,
-    ) {
-        let first = self.recipes.len();
-        self.add_recipe(
-            variable,
-            Draw::of(within, is_censored),
-            self.missing(variable).and(is_censored),
-            &[],
-        );
-        self.recipes[first..].iter_mut().for_each(|recipe| recipe.is_censored = true);
-    }
-
-    /// For the current statement. `partners` are all of its variables if it is to be audited.
+    /// The current statement's. `partners` are all of its variables if it is to be audited.
     pub(super) fn add_recipe(
         &mut self,
         variable: VariableId,
-        draw: Draw<'g>,
+        joint: Joint<'g>,
         drawn: Term<'g>,
         partners: &[VariableId],
-    ) {
+    ) -> &mut Recipe<'g> {
         let is_audited = !partners.is_empty() && self.scope.variables[variable].has_gaps();
-        let unrelated =
-            if is_audited { self.scope.unrelated(variable, partners) } else { Vec::new() };
-        if !drawn.is(0.0) || !unrelated.is_empty() {
-            let (axes, covers) = (self.frame.axes, self.frame.covers);
-            let drawn = covers.and(drawn);
-            self.recipes.push(Recipe {
-                variable,
-                axes,
-                covers,
-                drawn,
-                draw,
-                is_censored: false,
-                unrelated,
-            });
-        }
+        let covers = self.frame.covers;
+        self.recipes.push_mut(Recipe {
+            variable,
+            statement: self.frame.context.clone(),
+            axes: self.axis_ids(variable).into_iter().collect(),
+            covers,
+            drawn: if drawn.is(0.0) { drawn } else { covers.and(drawn) },
+            joint,
+            is_censored: false,
+            unrelated: if is_audited {
+                self.scope.unrelated(variable, partners)
+            } else {
+                Vec::new()
+            },
+        })
     }
 }

@@ -4,7 +4,7 @@ use super::discrete::States;
 use super::distributions::only_if;
 use super::law::{Interval, Law};
 use super::unknowns::{constrain, release};
-use super::{Draw, Lowering, Requirement};
+use super::{Joint, Lowering, Requirement};
 use crate::graph::{Domain, Leaf, Op, Routine, Term, VariableId, reachable};
 use crate::mistake::Mistake;
 use crate::syntax::{Call, Element, Statement};
@@ -113,6 +113,7 @@ impl<'g> Lowering<'g, '_> {
                 mask = along.equal(index).not();
             }
         }
+        self.add_prior(id, law, modifier, mask);
         let support = law.support(x);
         if let [Some(low), Some(high)] = support.bounds() {
             self.require(
@@ -152,7 +153,7 @@ impl<'g> Lowering<'g, '_> {
         let mut is_exact = x.number(1.0);
         for censoring in censorings {
             let (is_censored, interval, log_mass) = self.censoring(censoring, id, law)?;
-            self.add_censored(id, &Law::Truncated(Box::new(law.clone()), interval), is_censored);
+            self.add_censored(id, law, interval, is_censored);
             let only_one = is_exact.or(is_censored.not());
             self.requirements.push(
                 Requirement::new(
@@ -178,10 +179,8 @@ impl<'g> Lowering<'g, '_> {
         self.frame.covers = all;
         let drawn = if is_drawn { mask } else { x.number(0.0) };
         self.add_likelihood(drawn.select(law.walls(x.number(0.0)), log_density));
-        if law.is_proper() {
-            let audited = if censorings.is_empty() { &[id][..] } else { &[] };
-            self.add_recipe(id, Draw::of(law, x), drawn, audited);
-        }
+        let audited = if law.is_proper() && censorings.is_empty() { &[id][..] } else { &[] };
+        self.add_recipe(id, Joint::of(law, x), drawn, audited);
         if law.is_discrete() {
             return self.add_discrete(
                 statement,

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::cases::Enumeration;
 use super::labels::{self, Labels};
-use super::spec::{Axis, AxisId, Op, Reduction, SpaceId, Spec, VariableId};
+use super::spec::{Axis, AxisId, Op, SpaceId, Spec, VariableId};
 use super::{Evaluator, Kept};
 use crate::data::{Cells, Element, FieldValue};
 use crate::error::shown;
@@ -99,7 +99,7 @@ impl Dataset {
     /// The figures of the observed cells that the model uses, for other data to inherit.
     pub fn observed_figures(&self) -> Kept {
         let is_figure = |id: usize| match self.spec.nodes[id].op {
-            Op::Reduce(reduction, ..) => !matches!(reduction, Reduction::Sum | Reduction::SumLn1p),
+            Op::Reduce(reduction, ..) => reduction.is_figure(),
             _ => false,
         };
         self.kept
@@ -151,10 +151,16 @@ impl Dataset {
 
     /// Where an element of a space lies along each of `axes`, counting from 0.
     pub fn indices(&self, space: SpaceId, axes: &[AxisId], element: usize) -> Vec<usize> {
-        axes.iter()
-            .map(|&axis| self.shape(space, axis))
-            .map(|Shape { size, stride }| element / stride % size)
-            .collect()
+        axes.iter().map(|&axis| self.shape(space, axis).index(element)).collect()
+    }
+
+    /// The first element of `other` that has the same indices, on the axes that the spaces share.
+    pub fn meeting(&self, space: SpaceId, element: usize, other: SpaceId) -> usize {
+        let shared =
+            self.spec.spaces[other].iter().filter(|axis| self.spec.spaces[space].contains(axis));
+        shared
+            .map(|&axis| self.shape(space, axis).index(element) * self.shape(other, axis).stride)
+            .sum()
     }
 
     /// The indices of elements along an axis, as formulas count them.

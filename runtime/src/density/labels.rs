@@ -180,6 +180,11 @@ impl Dataset {
     /// Takes a state of this variable to its value.
     pub fn decoder(&self, variable: VariableId) -> impl Fn(f64) -> f64 {
         let by_label = self.spec.discrete(variable).is_some_and(|discrete| discrete.by_label);
+        self.decoder_if(by_label, variable)
+    }
+
+    /// Takes the index of a label to its value, if that is what a state is.
+    pub(super) fn decoder_if(&self, by_label: bool, variable: VariableId) -> impl Fn(f64) -> f64 {
         let set = self.set_of(variable).filter(|_| by_label);
         move |state| match set {
             Some(set) if !state.is_nan() => {

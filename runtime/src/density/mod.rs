@@ -6,6 +6,7 @@ mod coordinates;
 mod dataset;
 mod evaluate;
 mod features;
+mod independent;
 mod labels;
 mod layout;
 mod missingness;

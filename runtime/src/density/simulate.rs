@@ -1,32 +1,18 @@
 //! Draws a variable from its own distribution, given its parents in each draw.
 
 use rand::rngs::ChaCha8Rng;
-use std::collections::BTreeMap;
+use std::collections::{BTreeSet, HashMap};
 
-use super::Evaluator;
-use super::spec::{AxisId, Draw, NodeId, Recipe, SpaceId};
-use crate::random::{Distribution, pick, unit};
-
-/// A truncated distribution is drawn by trying again, and after this many tries by inversion.
-const TRIES: usize = 200;
-const HALVINGS: usize = 60;
-
-/// A [`Draw`] with its arguments, which have a slot for each element and draw.
-enum Ready {
-    Basic { with: fn(&[f64]) -> Distribution, arguments: Vec<Vec<f64>>, shift: f64 },
-    Truncated { base: Box<Ready>, ends: [Vec<f64>; 2], inversion: Inversion },
-    Mixture(Vec<(Vec<f64>, Ready)>),
-    Zero,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Inversion {
-    ln_cdf: NodeId,
-    ends: [NodeId; 2],
-    is_count: bool,
-}
+use super::independent::independent;
+use super::spec::{Joint, Member, MvNormal, Recipe, SpaceId};
+use super::{Dataset, Evaluator};
+use crate::math::Shape;
+use crate::random::{Distribution, normal};
 
 /// Values, laid out as the evaluator's are. One is NaN if an argument is outside its range.
+///
+/// Elements of one simplex, sorted vector or correlation matrix are drawn together. Those of an
+/// MvNormal each come from their own margin, and those that must rise are not made to.
 pub fn simulate(
     evaluator: &mut Evaluator,
     recipe: &Recipe,
@@ -34,189 +20,129 @@ pub fn simulate(
     rng: &mut ChaCha8Rng,
 ) -> Vec<f64> {
     let (dataset, draws) = (evaluator.dataset(), evaluator.draws());
-    let ready = Ready::new(
-        evaluator,
-        &recipe.draw,
-        dataset.spec.variables[recipe.variable].space,
-        elements,
-    );
-    let (mut states, mut scratch) = (vec![f64::NAN; elements.len() * draws], Vec::new());
-    let mut left: BTreeMap<(usize, Inversion), Vec<usize>> = BTreeMap::new();
-    for (slot, state) in states.iter_mut().enumerate() {
-        match ready.draw(slot, &mut scratch, rng) {
-            Ok(drawn) => *state = drawn,
-            Err(inversion) => left.entry((slot / draws, inversion)).or_default().push(slot % draws),
+    let space = dataset.spec.variables[recipe.variable].space;
+    let vectors = Vectors::new(dataset, recipe, elements);
+    match &recipe.joint {
+        Joint::Independent(draw) | Joint::Rising(draw, _) => {
+            independent(evaluator, draw, space, elements, rng)
         }
+        Joint::Labelled(draw) => {
+            let states = independent(evaluator, draw, space, elements, rng);
+            states.into_iter().map(dataset.decoder_if(true, recipe.variable)).collect()
+        }
+        Joint::Sorted(draw, _) => {
+            let unsorted = independent(evaluator, draw, space, &vectors.all(), rng);
+            vectors.map(unsorted, draws, |mut vector| {
+                vector.sort_unstable_by(f64::total_cmp);
+                Some(vector)
+            })
+        }
+        Joint::Dirichlet(concentration, _) => {
+            let concentrations = evaluator.values(*concentration, &vectors.all());
+            vectors.map(concentrations, draws, |own| one(Distribution::Dirichlet(own), rng))
+        }
+        Joint::Lkj(eta) => vectors.map(evaluator.values(*eta, &vectors.all()), draws, |eta| {
+            one(Distribution::Lkj(eta.len().isqrt(), eta[0]), rng)
+        }),
+        Joint::MvNormal(joint) => {
+            let size = joint.size(dataset);
+            let diagonal = |&element: &usize| joint.locate(dataset, space, element).1 * (size + 1);
+            let variances =
+                evaluator.values(joint.matrix, &Vec::from_iter(elements.iter().map(diagonal)));
+            let noise = variances.into_iter().map(|variance| variance.sqrt() * normal(rng));
+            joint.values(evaluator, elements, noise)
+        }
+        Joint::Improper => vec![f64::NAN; elements.len() * draws],
     }
-    for ((at, inversion), wanted) in left {
-        inversion.draw(evaluator, elements[at], &wanted, &mut states[at * draws..], rng);
-    }
-    states.into_iter().map(dataset.decoder(recipe.variable)).collect()
 }
 
-/// The values of a node that has one more axis than `space`, for each index along that.
-fn vector(
-    evaluator: &mut Evaluator,
-    (id, axis): (NodeId, AxisId),
-    space: SpaceId,
-    elements: &[usize],
-) -> Vec<Vec<f64>> {
-    let dataset = evaluator.dataset();
-    let stride = dataset.shape(space, axis).stride;
-    let length = dataset.lengths[axis];
-    let offset =
-        |element: usize, index| (element / stride * length + index) * stride + element % stride;
-    (0..length)
-        .map(|index| {
-            evaluator
-                .values(id, &Vec::from_iter(elements.iter().map(|&element| offset(element, index))))
-        })
-        .collect()
+fn one(distribution: Distribution, rng: &mut ChaCha8Rng) -> Option<Vec<f64>> {
+    let mut draw = Vec::new();
+    distribution.draw(rng, &mut draw).map(|()| draw)
 }
 
-impl Ready {
-    fn new(evaluator: &mut Evaluator, draw: &Draw, space: SpaceId, elements: &[usize]) -> Self {
-        match *draw {
-            Draw::Basic { with, arguments, vector: last, shift } => {
-                let mut arguments =
-                    Vec::from_iter(arguments.iter().map(|&id| evaluator.values(id, elements)));
-                arguments.extend(
-                    last.into_iter().flat_map(|last| vector(evaluator, last, space, elements)),
-                );
-                Self::Basic { with, arguments, shift }
-            }
-            Draw::Truncated { base, ends, ln_cdf, is_count } => Self::Truncated {
-                base: Self::new(evaluator, base, space, elements).into(),
-                ends: ends.map(|end| evaluator.values(end, elements)),
-                inversion: Inversion { ln_cdf, ends, is_count },
-            },
-            Draw::Mixture(components) => Self::Mixture(
-                components
-                    .iter()
-                    .map(|(share, draw)| {
-                        (
-                            evaluator.values(*share, elements),
-                            Self::new(evaluator, draw, space, elements),
-                        )
-                    })
-                    .collect(),
-            ),
-            Draw::Zero => Self::Zero,
+impl Recipe {
+    /// The vectors whose elements [`simulate`] must be asked for in one call, if there are any.
+    pub(super) fn together(&self, dataset: &Dataset) -> Option<Shape> {
+        let space = dataset.spec.variables[self.variable].space;
+        match self.joint {
+            Joint::Sorted(_, axis) | Joint::Dirichlet(_, axis) => Some(dataset.shape(space, axis)),
+            Joint::Lkj(_) => Some(Shape { size: dataset.size(space), stride: 1 }),
+            _ => None,
         }
     }
+}
 
-    fn can_give_up(&self) -> bool {
-        match self {
-            Self::Truncated { .. } => true,
-            Self::Mixture(components) => components.iter().any(|(_, draw)| draw.can_give_up()),
-            _ => false,
-        }
+impl MvNormal {
+    pub(super) fn size(&self, dataset: &Dataset) -> usize {
+        dataset.size(dataset.spec.nodes[self.matrix].space).isqrt()
     }
 
-    fn draw(
+    /// Which vector an element is in, and where in it.
+    pub(super) fn locate(
         &self,
-        slot: usize,
-        scratch: &mut Vec<f64>,
-        rng: &mut ChaCha8Rng,
-    ) -> Result<f64, Inversion> {
-        scratch.clear();
-        match self {
-            Self::Basic { with, arguments, shift } => {
-                scratch.extend(arguments.iter().map(|argument| argument[slot]));
-                let drawn = with(scratch).draw(rng, scratch).and_then(|()| scratch.pop());
-                Ok(drawn.map_or(f64::NAN, |drawn| drawn + shift))
-            }
-            Self::Truncated { base, ends: [low, high], inversion } => {
-                // A base that gives up does so more for some values than for others.
-                for _ in 0..if base.can_give_up() { 0 } else { TRIES } {
-                    let drawn = base.draw(slot, scratch, rng)?;
-                    if !(drawn < low[slot] || drawn > high[slot]) {
-                        return Ok(drawn);
-                    }
-                }
-                Err(*inversion)
-            }
-            Self::Mixture(components) => {
-                scratch.extend(components.iter().map(|(share, _)| share[slot]));
-                components[pick(scratch, rng)].1.draw(slot, scratch, rng)
-            }
-            Self::Zero => Ok(0.0),
-        }
-    }
-}
-
-impl Inversion {
-    /// Finds a random quantile in each of the wanted draws: by doubling steps from a finite end,
-    /// then by halving.
-    fn draw(
-        self,
-        evaluator: &mut Evaluator,
+        dataset: &Dataset,
+        space: SpaceId,
         element: usize,
-        wanted: &[usize],
-        states: &mut [f64],
-        rng: &mut ChaCha8Rng,
-    ) {
-        let [low, high] = self.ends.map(|end| evaluator.values(end, &[element]));
-        let step = f64::from(self.is_count);
-        let search = |&draw: &usize| Search {
-            low: low[draw] - step,
-            high: high[draw],
-            stride: 1.0,
-            halvings: 0,
-            level: unit(rng).ln(),
-        };
-        let mut searches = Vec::from_iter(wanted.iter().map(search));
-        loop {
-            let mut trial = vec![f64::NAN; evaluator.draws()];
-            wanted
-                .iter()
-                .zip(&searches)
-                .for_each(|(&draw, search)| trial[draw] = search.next(self.is_count));
-            if trial.iter().all(|value| value.is_nan()) {
-                break;
+    ) -> (usize, usize) {
+        match self.member {
+            Member::Listed(place) => (element, place),
+            Member::Along(axis) => {
+                let shape @ Shape { size, stride } = dataset.shape(space, axis);
+                (element / (size * stride) * stride + element % stride, shape.index(element))
             }
-            evaluator.try_out(trial.clone());
-            let ln_cdf = evaluator.values(self.ln_cdf, &[element]);
-            for (&draw, search) in
-                wanted.iter().zip(&mut searches).filter(|(draw, _)| !trial[**draw].is_nan())
-            {
-                search.narrow(trial[draw], ln_cdf[draw]);
-            }
-        }
-        wanted.iter().zip(searches).for_each(|(&draw, search)| states[draw] = search.high);
-    }
-}
-
-/// The quantile lies above `low`, and at or below `high`.
-struct Search {
-    low: f64,
-    high: f64,
-    stride: f64,
-    halvings: usize,
-    /// The logarithm of its probability.
-    level: f64,
-}
-
-impl Search {
-    /// The value to try, or NaN when there is no more to learn.
-    fn next(&self, is_count: bool) -> f64 {
-        let next = match (self.low.is_finite(), self.high.is_finite()) {
-            (true, true) => self.low.midpoint(self.high),
-            (true, false) => self.low + self.stride * self.low.abs().mul_add(f64::EPSILON, 1.0),
-            (false, true) => self.high - self.stride * self.high.abs().mul_add(f64::EPSILON, 1.0),
-            (false, false) => 0.0,
-        };
-        let next = if is_count { next.floor() } else { next };
-        if self.low < next && next < self.high && self.halvings < HALVINGS {
-            next
-        } else {
-            f64::NAN
         }
     }
 
-    fn narrow(&mut self, tried: f64, ln_cdf: f64) {
-        self.halvings += usize::from((self.high - self.low).is_finite());
-        self.stride *= 2.0;
-        *if ln_cdf >= self.level { &mut self.high } else { &mut self.low } = tried;
+    pub(super) fn values(
+        &self,
+        evaluator: &mut Evaluator,
+        elements: &[usize],
+        noise: impl Iterator<Item = f64>,
+    ) -> Vec<f64> {
+        let [means, sds] = [self.mean, self.sd].map(|id| evaluator.values(id, elements));
+        let each = means.into_iter().zip(sds).zip(noise);
+        each.map(|((mean, sd), noise)| if sd > 0.0 { mean + sd * noise } else { f64::NAN })
+            .collect()
+    }
+}
+
+/// Some wanted elements, and the whole vectors that they are in.
+struct Vectors<'a> {
+    shape: Shape,
+    wanted: &'a [usize],
+}
+
+impl<'a> Vectors<'a> {
+    fn new(dataset: &Dataset, recipe: &Recipe, wanted: &'a [usize]) -> Self {
+        Self { shape: recipe.together(dataset).unwrap_or(Shape { size: 1, stride: 1 }), wanted }
+    }
+
+    /// Their elements, vector after vector.
+    fn all(&self) -> Vec<usize> {
+        let firsts = self.wanted.iter().filter_map(|&element| self.shape.vector(element).next());
+        BTreeSet::from_iter(firsts).into_iter().flat_map(|first| self.shape.vector(first)).collect()
+    }
+
+    /// Given values at all their elements, changes each vector in each draw and gives those wanted.
+    fn map(
+        &self,
+        mut values: Vec<f64>,
+        draws: usize,
+        mut change: impl FnMut(Vec<f64>) -> Option<Vec<f64>>,
+    ) -> Vec<f64> {
+        let size = self.shape.size;
+        for vector in values.chunks_mut((size * draws).max(1)) {
+            for draw in 0..draws {
+                let changed = change(vector[draw..].iter().step_by(draws).copied().collect());
+                let slots = vector[draw..].iter_mut().step_by(draws);
+                slots
+                    .zip(changed.unwrap_or(vec![f64::NAN; size]))
+                    .for_each(|(slot, new)| *slot = new);
+            }
+        }
+        let by_element: HashMap<usize, &[f64]> =
+            self.all().into_iter().zip(values.chunks(draws)).collect();
+        self.wanted.iter().flat_map(|element| by_element[element]).copied().collect()
     }
 }

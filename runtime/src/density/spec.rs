@@ -2,9 +2,9 @@
 //! operations and steps mean.
 
 use super::Plan;
-use crate::Distribution;
 use crate::data::Element;
 use crate::math::{Function, Routine};
+use crate::random::Constructor;
 
 pub type NodeId = usize;
 pub type VariableId = usize;
@@ -12,6 +12,7 @@ pub type AxisId = usize;
 pub type SpaceId = usize;
 pub type BufferId = usize;
 pub type LevelId = usize;
+pub type RecipeId = usize;
 
 pub struct Spec {
     pub name: &'static str,
@@ -28,6 +29,7 @@ pub struct Spec {
     /// Each after the one around it.
     pub levels: &'static [Level],
     pub recipes: &'static [Recipe],
+    pub censorings: &'static [Censoring],
     /// A statement whose meaning would change if rows were dropped.
     pub needs_every_row: Option<&'static str>,
     pub requirements: &'static [Requirement],
@@ -141,23 +143,77 @@ pub struct Level {
     pub block: &'static [(VariableId, NodeId)],
 }
 
-/// One statement's distribution.
+/// The distribution that one statement gives a variable.
 pub struct Recipe {
     pub variable: VariableId,
+    pub statement: &'static str,
     pub covers: NodeId,
     /// The elements that are drawn from it after sampling.
     pub drawn: NodeId,
-    pub draw: Draw,
+    pub joint: Joint,
     /// Whether those are censored, and so are recorded even if they hold no value.
     pub is_censored: bool,
     /// The columns that the model takes to be independent of the variable, given its parents.
     pub unrelated: &'static [VariableId],
 }
 
+/// How a statement's elements are drawn together.
+pub enum Joint {
+    Independent(Draw),
+    /// The same, but each draw is the index of a label.
+    Labelled(Draw),
+    /// Draws from one distribution, sorted along an axis.
+    Sorted(Draw, AxisId),
+    /// Draws from several. The model has no density unless they happen to rise along the axis.
+    Rising(Draw, AxisId),
+    /// With these concentrations.
+    Dirichlet(NodeId, AxisId),
+    /// With this eta.
+    Lkj(NodeId),
+    MvNormal(MvNormal),
+    Improper,
+}
+
+/// Each element is its mean, plus its sd times noise whose covariance is the square `matrix`.
+pub struct MvNormal {
+    pub mean: NodeId,
+    pub sd: NodeId,
+    pub matrix: NodeId,
+    pub member: Member,
+}
+
+/// Where an element lies in its vector.
+#[derive(Clone, Copy)]
+pub enum Member {
+    Along(AxisId),
+    /// At this place in a list, whose recipes follow one another.
+    Listed(usize),
+}
+
+/// A modifier which says that some cells are known only to lie between two ends.
+pub struct Censoring {
+    pub variable: VariableId,
+    pub statement: &'static str,
+    pub covers: NodeId,
+    pub ends: [NodeId; 2],
+    pub mark: Mark,
+}
+
+/// How the data show that a cell is censored.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mark {
+    /// By this value of a `bool` column.
+    Flag(VariableId, bool),
+    /// By lacking it.
+    Gap,
+    Formula,
+}
+
+/// The distribution of one number.
 pub enum Draw {
     /// `with` takes the arguments and then the elements of the vector.
     Basic {
-        with: fn(&[f64]) -> Distribution,
+        with: Constructor,
         arguments: &'static [NodeId],
         vector: Option<(NodeId, AxisId)>,
         shift: f64,
@@ -348,10 +404,26 @@ impl Variable {
     }
 }
 
+impl Reduction {
+    /// Whether it is a figure of the observed cells, which other data may inherit.
+    pub fn is_figure(self) -> bool {
+        !matches!(self, Self::Sum | Self::SumLn1p)
+    }
+}
+
 impl Op {
     /// Whether no element can be had without computing them all.
     pub fn is_whole(self) -> bool {
         matches!(self, Self::Scatter(_) | Self::Routine(..) | Self::Scan(_))
+    }
+
+    pub fn operands(self) -> Vec<NodeId> {
+        match self {
+            Self::Reduce(.., x) | Self::Scan(x) => vec![x],
+            Self::Gather(source, offsets) => vec![source, offsets],
+            Self::Scatter(operands) | Self::Routine(.., operands) => operands.into(),
+            _ => self.elementwise().unwrap_or_default(),
+        }
     }
 
     /// The operands that it combines element by element, if that is what it does.

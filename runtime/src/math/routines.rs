@@ -32,6 +32,19 @@ pub struct Shape {
     pub stride: usize,
 }
 
+impl Shape {
+    /// Where an element lies in its vector.
+    pub fn index(self, element: usize) -> usize {
+        element / self.stride % self.size
+    }
+
+    /// The elements of the vector that this one is in.
+    pub fn vector(self, element: usize) -> impl Iterator<Item = usize> {
+        let first = element - self.index(element) * self.stride;
+        (0..self.size).map(move |index| first + index * self.stride)
+    }
+}
+
 pub struct RoutineCall<'a> {
     pub routine: Routine,
     pub shape: Shape,
