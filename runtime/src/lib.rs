@@ -30,6 +30,10 @@
 
 #![warn(missing_docs)]
 
+// So that unit tests can declare models.
+#[cfg(test)]
+extern crate self as lacuna;
+
 // Each layer imports only from those above it here.
 mod error;
 mod math;
@@ -56,8 +60,8 @@ pub use density::{
 };
 pub use error::{Error, Result};
 pub use fit::{
-    Array, ArrayDraws, Axes, CompleteCases, Diagnostics, Draws, Fit, Handle, Key, Model, Posterior,
-    Scalar,
+    Array, ArrayDraws, Axes, Calibration, CalibrationRow, CompleteCases, Diagnostics, Draws, Fit,
+    Handle, Key, Miscalibration, Model, Posterior, Scalar,
 };
 pub use math::InstructionSet;
 pub use random::Distribution;
@@ -107,6 +111,7 @@ pub mod prelude {
     pub use crate::{
         ArrayDraws, Diagnostics, Draws, Fit, Handle, Model, Posterior, Summary, model,
     };
+    pub use crate::{Calibration, Miscalibration};
     pub use crate::{CompleteCases, Imputations, Missingness, Pooled, pool};
     pub use crate::{DualNum, InstructionSet, LogDensity, Matrix, Metric, Nuts};
 }
@@ -159,4 +164,7 @@ mod manual {
 
     #[doc = include_str!("../../docs/coming-from.md")]
     struct ComingFrom;
+
+    #[doc = include_str!("../../docs/calibration.md")]
+    struct Calibration;
 }

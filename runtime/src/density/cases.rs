@@ -18,6 +18,7 @@ pub const MAX_COMBINATIONS: usize = 65_536;
 /// For one level. A case takes about a hundred bytes.
 const MAX_CASES: usize = 50_000_000;
 
+#[derive(Clone)]
 pub struct Enumeration {
     /// For each variable and unit, the first state and how many there are.
     states: Vec<Vec<(f64, usize)>>,

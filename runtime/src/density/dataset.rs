@@ -1,5 +1,6 @@
 //! A model's data in the user's row order, with all that follows from the data alone and is small.
 
+use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
 use super::cases::Enumeration;
@@ -16,14 +17,18 @@ const MAX_ELEMENTS: f64 = 2e9;
 const MAX_DRAWS: usize = 256;
 const MAX_NUMBERS: usize = 1 << 20;
 
+#[derive(Clone)]
 pub struct Dataset {
     pub spec: &'static Spec,
     /// As the struct held them.
     pub fields: Vec<Cells>,
-    /// For each variable, its numbers in the order of its space. Only fields have any.
+    /// For each variable, its numbers in the order of its space. Only fields have any, except in
+    /// a simulation.
     pub cells: Vec<Vec<f64>>,
     /// Likewise, the index of each cell's label.
     pub codes: Vec<Vec<f64>>,
+    /// In a simulation every cell has a value, and these are 1 for those that count as missing.
+    pub hidden: HashMap<VariableId, Vec<f64>>,
     pub labels: Labels,
     /// For each axis.
     pub lengths: Vec<usize>,
@@ -77,8 +82,9 @@ impl Dataset {
         let mut cells: Vec<_> = fields.iter().zip(&codes).map(numbers).collect();
         cells.resize(spec.variables.len(), Vec::new());
 
-        let (kept, levels) = (inherited.clone(), Vec::new());
-        let mut dataset = Self { spec, fields, cells, codes, labels, lengths, kept, levels };
+        let (hidden, kept, levels) = (HashMap::new(), inherited.clone(), Vec::new());
+        let mut dataset =
+            Self { spec, fields, cells, codes, hidden, labels, lengths, kept, levels };
         dataset.check_sizes()?;
         for (id, column) in spec.columns() {
             if let Some(group) = column.group {
@@ -232,7 +238,7 @@ impl Dataset {
         Ok(())
     }
 
-    fn compute_kept(&mut self) -> Result<()> {
+    pub(super) fn compute_kept(&mut self) -> Result<()> {
         for (id, node) in self.spec.nodes.iter().enumerate().filter(|(_, node)| !node.moves) {
             if let Op::Label(axis, text) = node.op
                 && self.find(axis, text).is_none()

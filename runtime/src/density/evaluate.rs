@@ -227,6 +227,9 @@ impl<'a> Evaluator<'a> {
                     elements,
                 );
             }
+            Leaf::Missing if let Some(hidden) = dataset.hidden.get(&variable) => {
+                return self.pick(hidden, elements);
+            }
             Leaf::Trial => return self.trial.clone(),
             Leaf::Bias | Leaf::Weight | Leaf::Pivot => {
                 let set =
@@ -306,6 +309,17 @@ impl<'a> Evaluator<'a> {
         sums
     }
 
+    /// Adds to a scan's results at some elements, which read only those that it has so far.
+    pub fn advance_scan(&mut self, body: NodeId, so_far: Vec<f64>, elements: &[usize]) -> Vec<f64> {
+        self.scans.push(so_far);
+        let values = self.values(body, elements);
+        let mut results = self.scans.pop().unwrap_or_default();
+        for (element, values) in elements.iter().zip(values.chunks(self.draws)) {
+            results[element * self.draws..][..self.draws].copy_from_slice(values);
+        }
+        results
+    }
+
     /// All the elements of a node, which are then kept.
     pub fn whole(&mut self, id: NodeId) -> Arc<Vec<f64>> {
         if let Some(kept) = self.dataset.kept.get(&id).or(self.kept.get(&id)) {
@@ -356,12 +370,9 @@ impl<'a> Evaluator<'a> {
                 }
             }
             Op::Scan(body) => {
-                self.scans.push(result);
                 for element in 0..size {
-                    let (values, depth) = (self.values(body, &[element]), self.scans.len() - 1);
-                    self.scans[depth][element * draws..][..draws].copy_from_slice(&values);
+                    result = self.advance_scan(body, result, &[element]);
                 }
-                result = self.scans.pop().unwrap_or_default();
             }
             _ => result = self.compute(id, &[0]),
         }

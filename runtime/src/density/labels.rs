@@ -10,7 +10,7 @@ use crate::data::{Cells, Element};
 use crate::error::listed;
 use crate::{Error, Result};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Labels {
     /// By the first of the columns that share them.
     sets: HashMap<VariableId, Set>,
@@ -18,6 +18,7 @@ pub struct Labels {
     row_names: HashMap<VariableId, RowNames>,
 }
 
+#[derive(Clone)]
 struct RowNames {
     names: Vec<String>,
     /// For each row, its place in `names`.
@@ -41,6 +42,7 @@ impl RowNames {
     }
 }
 
+#[derive(Clone)]
 struct Set {
     in_order: Vec<String>,
     indices: HashMap<String, usize>,

@@ -36,6 +36,12 @@ impl Dataset {
         if !self.can_have_gaps(id) {
             return vec![false; rows.len()];
         }
+        let missing = self.gaps(id);
+        rows.map(|row| missing[self.element_in_row(id, row)]).collect()
+    }
+
+    /// The same for each element.
+    pub(super) fn gaps(&self, id: VariableId) -> Vec<bool> {
         let mut missing = Vec::from_iter(self.cells[id].iter().map(|cell| cell.is_nan()));
         for recipe in
             self.spec.recipes.iter().filter(|recipe| recipe.variable == id && recipe.is_censored)
@@ -44,7 +50,7 @@ impl Dataset {
                 Evaluator::those_where(self, recipe.drawn, self.spec.variables[id].space);
             censored.into_iter().for_each(|element| missing[element] = false);
         }
-        rows.map(|row| missing[self.element_in_row(id, row)]).collect()
+        missing
     }
 
     /// A field with the value that `imputed` gives for each element that is missing.
@@ -52,17 +58,27 @@ impl Dataset {
         if !self.can_have_gaps(id) {
             return self.fields[id].clone();
         }
-        let cell = |row| match self.element_in_row(id, row) {
-            element if self.cells[id][element].is_nan() => imputed(element),
-            element => self.cells[id][element],
-        };
-        let cells = (0..self.fields[id].rows()).map(cell).collect();
-        match &self.fields[id] {
-            Cells::Text { labels, .. } => Cells::Text {
+        self.field_with(id, |element| match self.cells[id][element] {
+            cell if cell.is_nan() => imputed(element),
+            cell => cell,
+        })
+    }
+
+    /// A field with this value for each element.
+    pub(super) fn field_with(&self, id: VariableId, value: impl Fn(usize) -> f64) -> Cells {
+        let by_row = || (0..self.fields[id].rows()).map(|row| value(self.element_in_row(id, row)));
+        match self.fields[id] {
+            Cells::Numbers(_) => Cells::Numbers(by_row().collect()),
+            Cells::Text { ref labels, .. } => Cells::Text {
                 labels: self.labels_of(id).map_or(&labels[..], |known| known.0).into(),
-                codes: cells,
+                codes: by_row().collect(),
             },
-            _ => Cells::Numbers(cells),
+            Cells::Matrix { rows, columns, .. } => {
+                let is_by_row = self.spec.variables[id].axes.is_sorted();
+                let element = |at| if is_by_row { at % rows * columns + at / rows } else { at };
+                let by_column = (0..rows * columns).map(element).map(value).collect();
+                Cells::Matrix { rows, columns, by_column }
+            }
         }
     }
 }

@@ -2,10 +2,8 @@
 //! Bayesian Analysis 16:667. Where the paper leaves a choice, this gives ArviZ's values, except
 //! that equal draws have no ESS and that one chain has an R-hat, from its two halves.
 
-use std::f64::consts::SQRT_2;
-
 use super::Draws;
-use crate::math::{dot, mean, quantile, variance};
+use crate::math::{dot, mean, normal_quantile, quantile, variance};
 
 const MIN_DRAWS: usize = 4;
 const TAILS: [f64; 2] = [0.05, 0.95];
@@ -84,7 +82,7 @@ pub fn normal_scores(values: &[f64]) -> Vec<f64> {
 }
 
 fn normal_score(rank: f64, count: usize) -> f64 {
-    -SQRT_2 * pxfm::f_erfcinv(2.0 * (rank - 0.375) / (count as f64 + 0.25))
+    normal_quantile((rank - 0.375) / (count as f64 + 0.25))
 }
 
 /// Integers in the order of the numbers that they stand for, which sort faster. Its own inverse.

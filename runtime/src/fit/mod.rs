@@ -1,6 +1,7 @@
 //! Fitting a model, and reading the result.
 
 mod array_draws;
+mod calibration;
 mod centring;
 mod complete_cases;
 mod completion;
@@ -22,6 +23,7 @@ use std::sync::Arc;
 
 use crate::density::{Coordinates, Dataset, Evaluator, Unknowns};
 pub use array_draws::{ArrayDraws, Key};
+pub use calibration::{Calibration, CalibrationRow, Miscalibration};
 pub use complete_cases::CompleteCases;
 pub use convergence::{Convergence, Ranker, normal_scores};
 pub use diagnostics::Diagnostics;
@@ -133,12 +135,17 @@ impl Fitted {
         all
     }
 
-    /// At most this many draws, from the middles of equal stretches of the chains.
+    /// At most this many draws, evenly spaced along the chains.
     pub fn spaced_draws(&self, most: usize) -> Vec<&[f64]> {
         let all: Vec<&[f64]> = self.posterior.run().positions().collect();
-        let count = most.min(all.len());
-        (0..count).map(|at| all[(2 * at + 1) * all.len() / (2 * count)]).collect()
+        spaced(&all, most)
     }
+}
+
+/// At most this many, from the middles of equal stretches.
+fn spaced<T: Copy>(all: &[T], most: usize) -> Vec<T> {
+    let count = most.min(all.len());
+    (0..count).map(|at| all[(2 * at + 1) * all.len() / (2 * count)]).collect()
 }
 
 impl<M> Clone for Fit<M> {

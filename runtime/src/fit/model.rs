@@ -7,7 +7,7 @@ use std::sync::Once;
 use super::completion::constrain;
 use super::posterior::Entry;
 use super::target::ModelTarget;
-use super::{CompleteCases, Fit, Fitted, Posterior, rounds, verdict};
+use super::{Calibration, CompleteCases, Fit, Fitted, Posterior, calibration, rounds, verdict};
 use crate::data::{Cells, FieldValue, Request, csv};
 use crate::density::spec::{Column, Spec, Variable, VariableId};
 use crate::density::{Dataset, Kept, LogDensity, Missingness, ModelDensity, explain_failure};
@@ -100,6 +100,17 @@ pub trait Model: Compiled {
     /// with lags or `is_missing`.
     fn complete_cases(&self) -> Result<CompleteCases<Self>> {
         CompleteCases::new(&dataset_of(self)?)
+    }
+
+    /// Checks that fits of this model recover truths drawn from its own priors, on data with these
+    /// predictors and gaps. Each simulation is one fit; see [`Calibration`] for an example.
+    ///
+    /// # Errors
+    ///
+    /// If the data do not fit the model, if a prior is improper, if the model does not say enough
+    /// of its censoring to simulate it, or if too few simulations can be fitted.
+    fn calibrate(&self, nuts: &Nuts, simulations: usize) -> Result<Calibration> {
+        calibration::of_model(&dataset_of(self)?, nuts, simulations)
     }
 }
 

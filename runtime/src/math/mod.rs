@@ -20,4 +20,4 @@ pub use lanes::{Aligned, Lanes, MAX_LANES, aligned_zeros};
 pub use moments::{Moments, dot, mean, quantile, sd, variance};
 pub use real::{Function, Real, value_or_slope};
 pub use routines::{Routine, RoutineCall, Shape};
-pub use tails::{chi_square_tail, student_t_quantile, student_t_tail};
+pub use tails::{chi_square_tail, normal_quantile, student_t_quantile, student_t_tail};

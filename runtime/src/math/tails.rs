@@ -15,6 +15,10 @@ pub fn chi_square_tail(statistic: f64, df: f64) -> f64 {
     }
 }
 
+pub fn normal_quantile(probability: f64) -> f64 {
+    -SQRT_2 * pxfm::f_erfcinv(2.0 * probability)
+}
+
 /// The probability of exceeding `t`, which is 0 or more.
 pub fn student_t_tail(t: f64, df: f64) -> f64 {
     if df > AS_NORMAL || t.is_infinite() {

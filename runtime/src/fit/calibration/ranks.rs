@@ -1,0 +1,129 @@
+//! Runs the simulations of a calibration, and ranks each truth among the draws fitted to its data.
+
+use rand::{Rng, SeedableRng, rngs::ChaCha8Rng};
+use std::collections::HashMap;
+
+use super::{Calibration, CalibrationRow, Mishaps};
+use crate::fit::{Draws, Posterior, Ranker, spaced};
+use crate::random::unit;
+use crate::{Error, Nuts, Result};
+
+/// With fewer, hardly any fault could show.
+const MIN_SIMULATIONS: usize = 20;
+const MAX_SIMULATIONS: usize = 1_000_000;
+/// Thinning a chain that barely moves to its ESS would leave nothing to rank against, and so pass it.
+const MIN_KEPT: f64 = 16.0;
+/// Only this many simulations' names are held at a time.
+const AT_ONCE: usize = 256;
+
+/// One simulation's truth, in the order of the posterior's names, and the fit to its data.
+pub struct Trial {
+    pub truth: Vec<f64>,
+    pub fit: Result<Posterior>,
+}
+
+pub type Conduct<'a> = dyn Fn(&Nuts, &mut ChaCha8Rng, &mut Mishaps) -> Result<Trial> + Sync + 'a;
+
+pub fn calibrate(nuts: &Nuts, simulations: usize, conduct: &Conduct) -> Result<Calibration> {
+    if !(MIN_SIMULATIONS..=MAX_SIMULATIONS).contains(&simulations) {
+        return Err(Error::Settings(format!(
+            "`simulations` must be from {MIN_SIMULATIONS} to {MAX_SIMULATIONS}, but is {simulations}"
+        )));
+    }
+    let (seed, mut tally) =
+        (nuts.seed.unwrap_or_else(|| rand::random::<u32>().into()), Tally::default());
+    // The threads go to the simulations, so that no more fits than that are in memory.
+    let each_fit = nuts.clone().threads(nuts.threads.unwrap_or(1).min(1));
+    // The first goes alone, so that an error which all would meet comes soon.
+    tally.add(0, simulate(&each_fit, seed, 0, conduct)?)?;
+    for first in (1..simulations).step_by(AT_ONCE) {
+        let indices = first..simulations.min(first + AT_ONCE);
+        let work = |_, index| simulate(&each_fit, seed, index, conduct);
+        let outcomes = nuts.clone().chains(AT_ONCE).for_each(indices.clone().collect(), work)?;
+        indices.zip(outcomes).try_for_each(|(index, outcome)| tally.add(index, outcome?))?;
+    }
+    let Tally { unknowns, mishaps, .. } = tally;
+    if simulations - mishaps.unstarted.times < MIN_SIMULATIONS {
+        return Err(Error::Settings(format!(
+            "{} of {simulations} fits gave no draws, which leaves too few to judge. The first said: {}",
+            mishaps.unstarted.times, mishaps.unstarted.first
+        )));
+    }
+    let count = unknowns.len();
+    let rows = unknowns.into_iter().map(|(name, ranks)| CalibrationRow::new(name, ranks, count));
+    Ok(Calibration { rows: rows.collect(), simulations, seed, mishaps })
+}
+
+struct Outcome {
+    ranks: Vec<(String, f64)>,
+    mishaps: Mishaps,
+}
+
+/// The unknowns go by name, since a simulated pattern of gaps changes which there are.
+#[derive(Default)]
+struct Tally {
+    unknowns: Vec<(String, Vec<f64>)>,
+    /// Each name's place among those, and the last simulation that had it.
+    places: HashMap<String, (usize, Option<usize>)>,
+    mishaps: Mishaps,
+}
+
+impl Tally {
+    fn add(&mut self, simulation: usize, outcome: Outcome) -> Result<()> {
+        self.mishaps.extend(outcome.mishaps);
+        for (name, rank) in outcome.ranks {
+            let (place, last) = self.places.entry(name).or_insert_with_key(|name| {
+                self.unknowns.push((name.clone(), Vec::new()));
+                (self.unknowns.len() - 1, None)
+            });
+            let (name, ranks) = &mut self.unknowns[*place];
+            if last.replace(simulation) == Some(simulation) {
+                return Err(Error::Settings(format!("two unknowns have the name `{name}`")));
+            }
+            ranks.push(rank);
+        }
+        Ok(())
+    }
+}
+
+fn simulate(nuts: &Nuts, seed: u64, index: usize, conduct: &Conduct) -> Result<Outcome> {
+    let (mut rng, mut mishaps) = (ChaCha8Rng::seed_from_u64(seed), Mishaps::default());
+    rng.set_stream(index as u64);
+    let Trial { truth, fit } = conduct(&nuts.clone().seed(rng.next_u64()), &mut rng, &mut mishaps)?;
+    let posterior = match fit {
+        Ok(posterior) => posterior,
+        Err(ref error) if let Some(posterior) = error.posterior() => {
+            mishaps.unreliable.add(1, || error.to_string());
+            posterior.clone()
+        }
+        Err(error @ Error::Settings(_)) => return Err(error),
+        // Which fits start depends on their data alone, so the others' ranks are still uniform.
+        Err(error) => {
+            mishaps.unstarted.add(1, || error.to_string());
+            return Ok(Outcome { ranks: Vec::new(), mishaps });
+        }
+    };
+    let mut ranker = None;
+    let each = posterior.names().iter().zip(truth).enumerate();
+    let ranks = each.map(|(index, (name, truth))| {
+        let draws = posterior.draws_at(index);
+        let ranker = ranker.get_or_insert_with(|| Ranker::new(&draws));
+        (name.clone(), rank(truth, &thinned(&draws, ranker), &mut rng))
+    });
+    Ok(Outcome { ranks: ranks.collect(), mishaps })
+}
+
+/// About as many as their ESS, evenly spaced. Equal draws have no ESS, and are all kept.
+fn thinned(draws: &Draws, ranker: &Ranker) -> Vec<f64> {
+    let (all, convergence) = (draws.values(), ranker.assess(draws));
+    let ess = convergence.ess_bulk.min(convergence.ess_tail).min(all.len() as f64);
+    spaced(all, ess.max(MIN_KEPT) as usize)
+}
+
+/// The truth takes a random place among the draws that equal it, and then a random point in that
+/// place's share of 0 to 1. The result is uniform however many draws there are.
+fn rank(truth: f64, draws: &[f64], rng: &mut ChaCha8Rng) -> f64 {
+    let below = draws.iter().filter(|&&draw| draw < truth).count();
+    let equal = draws.iter().filter(|&&draw| draw == truth).count();
+    (below as f64 + unit(rng) * (equal + 1) as f64) / (draws.len() + 1) as f64
+}
