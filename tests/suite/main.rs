@@ -1,6 +1,7 @@
 //! Lacuna as a user meets it. These are one program because each program costs a link.
 
 mod agreement;
+mod calibration;
 mod cases;
 mod convergence;
 mod distributions;
