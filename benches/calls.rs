@@ -25,7 +25,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         std::fs::write(&input, as_csv(&milk)?)?;
         let mut seconds = vec![
             seconds_each(|| Milk::from_csv(&input).unwrap()),
-            seconds_each(|| milk.bind(InstructionSet::widest()).unwrap()),
+            seconds_each(|| milk.bind(&Nuts::default()).unwrap()),
         ];
         if rows <= MOST_ROWS_SAMPLED {
             let mut fit = None;

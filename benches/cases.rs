@@ -9,6 +9,8 @@ mod cases;
 mod milk;
 #[path = "support/sampling.rs"]
 mod sampling;
+#[path = "../tests/suite/shared.rs"]
+mod shared;
 
 use lacuna::prelude::*;
 use std::time::Instant;
@@ -16,6 +18,7 @@ use std::time::Instant;
 use cases::*;
 use milk::Milk;
 use sampling::{Choice, least_ess, median};
+use shared::{data, reference, with_every_case};
 
 fn measure<M: Model>(case: &str, seeds: u64) {
     let (data, listed) = (data::<M>(case), reference(case));

@@ -103,13 +103,13 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("|{}", " ---: |".repeat(11));
     for rows in SIZES.into_iter().filter(|rows| support::is_wanted(&[&rows.to_string()])) {
         let survey = simulate(rows);
-        let mut density = survey.bind(InstructionSet::widest())?;
+        let mut density = survey.bind(&Nuts::default().threads(1))?;
         let (position, mut gradient) =
             (vec![0.1; density.dimension()], vec![0.0; density.dimension()]);
         let before = [
             seconds_each(|| survey.missingness().unwrap().to_string()),
             seconds_each(|| survey.complete_cases().unwrap()),
-            seconds_each(|| survey.bind(InstructionSet::widest()).unwrap()),
+            seconds_each(|| survey.bind(&Nuts::default()).unwrap()),
             seconds_each(|| density.log_density(&position, &mut gradient)),
         ];
         let start = Instant::now();

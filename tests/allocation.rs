@@ -15,9 +15,10 @@ fn milk() -> example::Milk {
 #[test]
 fn a_gradient_allocates_nothing() {
     for set in InstructionSet::available() {
-        let (mut density, mut gradient) = (milk().bind(set).unwrap(), [0.0; 19]);
+        let (mut density, mut gradient) =
+            (milk().bind(&Nuts::default().instruction_set(set)).unwrap(), [0.0; 7]);
         let allocations =
-            measure(|| assert!(density.log_density(&[0.5; 19], &mut gradient).is_finite()));
+            measure(|| assert!(density.log_density(&[0.5; 7], &mut gradient).is_finite()));
         assert_eq!(allocations.count_total, 0);
     }
 }
@@ -26,7 +27,7 @@ fn a_gradient_allocates_nothing() {
 fn more_draws_take_no_more_allocations() {
     let allocations = |draws| {
         let (density, nuts) = (
-            milk().bind(InstructionSet::widest()).unwrap(),
+            milk().bind(&Nuts::default()).unwrap(),
             Nuts::default().seed(1).threads(1).draws(draws),
         );
         measure(|| drop(nuts.sample(&density).unwrap())).count_total

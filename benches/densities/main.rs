@@ -73,6 +73,11 @@ fn race<const N: usize>(mut round: impl FnMut() -> [f64; N]) -> String {
     best.as_chunks().0.iter().map(cells).collect()
 }
 
+/// The hand-written densities take every row and every unknown, on one thread.
+fn as_written(set: InstructionSet) -> Nuts {
+    Rewrite::ALL.into_iter().fold(Nuts::default().threads(1).instruction_set(set), Nuts::without)
+}
+
 fn family<M: Model, H: LogDensity>(
     name: &str,
     sizes: [usize; 2],
@@ -81,7 +86,7 @@ fn family<M: Model, H: LogDensity>(
     for rows in sizes {
         for set in wanted_sets(name, rows) {
             let (data, mut by_hand) = make(rows);
-            let mut generated = data.bind(set)?;
+            let mut generated = data.bind(&as_written(set))?;
             assert_same_density(&mut by_hand, &mut generated);
             println!(
                 "| {name} | {rows} | {set} |{}",
@@ -100,7 +105,7 @@ fn compare<M: Model, R: Row>(
     for rows in SIZES {
         for set in wanted_sets(name, rows) {
             let data = simulate(rows);
-            let (mut by_hand, mut generated) = (by_hand(&data), data.bind(set)?);
+            let (mut by_hand, mut generated) = (by_hand(&data), data.bind(&as_written(set))?);
             assert_same_density(&mut by_hand, &mut generated);
 
             // The same metric for both, since its cost is part of each step.

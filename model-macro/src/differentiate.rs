@@ -188,6 +188,7 @@ fn shares<'g>(term: Term<'g>, adjoint: Adjoint<'g>) -> Vec<(Term<'g>, Adjoint<'g
         |share: Adjoint<'g>, condition| Adjoint { guard: share.guard.and(condition), ..share };
     match term.op() {
         Op::Leaf(leaf, _) if leaf != Leaf::Value => vec![],
+        Op::Unary(Unary::Held, _) => vec![],
         // The slope is infinite at 0, where sqrt(b * x) with x = 0 does not change with b.
         Op::Unary(Unary::Sqrt, x) if !x.bounds().positive => {
             vec![(x, only(times(slope(Unary::Sqrt, x, term)), x.number(0.0).less(x)))]
@@ -235,6 +236,7 @@ fn slope<'g>(op: Unary, x: Term<'g>, y: Term<'g>) -> Term<'g> {
         Unary::ScaledNormalTail
         | Unary::StirlingSlope
         | Unary::Floor
+        | Unary::Held
         | Unary::LnGamma
         | Unary::InverseMills => {
             unreachable!("Lacuna's bug: no derivative for {y}")

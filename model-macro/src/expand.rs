@@ -22,6 +22,15 @@ fn spell(term: Term) -> Term {
         Op::Unary(op, x) => unary(op, x).unwrap_or(term),
         Op::Binary(Binary::MulOrZero, x, y) => x.equal(x.number(0.0)).not().then(x * y),
         Op::Binary(Binary::LnAddExp, x, y) => x.max(y) + (-(x - y).abs()).exp().ln_1p(),
+        // A long sum takes its products into two strands by turns, which need not wait for each other.
+        Op::Binary(Binary::Add, sum, last)
+            if let Op::Binary(Binary::Add, older, newer) = sum.op()
+                && matches!(last.op(), Op::Binary(Binary::Mul, ..))
+                && last.is_row_work()
+                && newer.is_row_work() =>
+        {
+            newer + (older + last)
+        }
         Op::Reduce(Reduction::Sum, axes, row) => {
             if let Op::Binary(sign @ (Binary::Add | Binary::Sub), linear, logarithm) = row.op()
                 && let Op::Unary(Unary::Ln1p, odds) = logarithm.op()
@@ -44,6 +53,8 @@ fn unary(op: Unary, x: Term) -> Option<Term> {
     let (zero, one) = (x.number(0.0), x.number(1.0));
     // Written on the unsigned argument, so that f(x) and g(-x) share all but the last steps.
     let (size, below_zero) = match x.op() {
+        Op::Unary(Unary::Abs, _) => (x, zero),
+        Op::Unary(Unary::Neg, size) if matches!(size.op(), Op::Unary(Unary::Abs, _)) => (size, one),
         Op::Unary(Unary::Neg, opposite) => (opposite.abs(), zero.less(opposite)),
         _ => (x.abs(), x.less(zero)),
     };
@@ -52,6 +63,7 @@ fn unary(op: Unary, x: Term) -> Option<Term> {
     let scaled_tail = || size.unary(Unary::ScaledNormalTail);
     let tail = || scaled_tail() * exponent().exp();
     Some(match op {
+        Unary::Held => x,
         Unary::Square => x * x,
         Unary::Recip => 1.0 / x,
         Unary::Weight => x.number(NEGLIGIBLE).less(x).then(x.exp()),

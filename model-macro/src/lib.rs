@@ -47,7 +47,7 @@ fn compile(mut model: Model) -> (Model, Schedule) {
     let (simplifier, expander) = (optimise::Simplifier::default(), expand::Expander::default());
     let expand = |term| expander.expand(term);
 
-    let log_density = optimise::total(&simplifier, &model.terms);
+    let log_density = optimise::total(&simplifier, &model.terms, &model.counts);
     let coordinates: Vec<Term> = model.unknowns.iter().map(|unknown| unknown.free).collect();
     let gradient = differentiate::differentiate(&simplifier, log_density, &coordinates);
     let gradient: Vec<_> =
@@ -69,6 +69,9 @@ fn compile(mut model: Model) -> (Model, Schedule) {
         (unknown.value, unknown.mask) = (stable(unknown.value), expand(unknown.mask));
         unknown.free_if_observed = unknown.free_if_observed.map(expand);
     }
+    let integrals =
+        model.integrals.iter_mut().flat_map(|each| [&mut each.mask, &mut each.mean, &mut each.sd]);
+    integrals.chain(model.unread.values_mut()).for_each(|term| *term = stable(*term));
     let ends = model.discrete.iter_mut().flat_map(|discrete| &mut discrete.ends);
     let parts =
         model.centrings.iter_mut().flat_map(|each| each.parts.iter_mut().chain([&mut each.covers]));

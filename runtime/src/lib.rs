@@ -56,7 +56,8 @@ pub use analysis::{Imputations, Omission, Pooled, Summary, SummaryRow, pool};
 #[doc(inline)]
 pub use data::Matrix;
 pub use density::{
-    LogDensity, MissingCells, MissingPattern, Missingness, MissingnessPredictor, ModelDensity,
+    Explanation, LogDensity, MissingCells, MissingPattern, Missingness, MissingnessPredictor,
+    ModelDensity, Rewrite, Treatment,
 };
 pub use error::{Error, Result};
 pub use fit::{
@@ -111,7 +112,7 @@ pub mod prelude {
     pub use crate::{
         ArrayDraws, Diagnostics, Draws, Fit, Handle, Model, Posterior, Summary, model,
     };
-    pub use crate::{Calibration, Miscalibration};
+    pub use crate::{Calibration, Explanation, Miscalibration, Rewrite, Treatment};
     pub use crate::{CompleteCases, Imputations, Missingness, Pooled, pool};
     pub use crate::{DualNum, InstructionSet, LogDensity, Matrix, Metric, Nuts};
 }
@@ -167,4 +168,7 @@ mod manual {
 
     #[doc = include_str!("../../docs/calibration.md")]
     struct Calibration;
+
+    #[doc = include_str!("../../docs/rewrites.md")]
+    struct Rewrites;
 }

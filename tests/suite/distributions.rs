@@ -44,7 +44,7 @@ macro_rules! families {
                     $($fixed: vec![given.next().unwrap() as u32],)?
                     $($argument: vec![given.next().unwrap()]),*
                 };
-                let mut density = data.bind(set).unwrap();
+                let mut density = data.bind(&crate::every_unknown().instruction_set(set)).unwrap();
                 let mut slopes = vec![f64::NAN; density.dimension()];
                 (density.log_density(&shifts[..slopes.len()], &mut slopes), slopes)
             },
@@ -189,7 +189,7 @@ fn distributions_of_labels_agree_with_their_draws() {
     model! { struct Ordinal { y: Vec<u32> } y ~ OrderedLogistic(0.3 + zero, [-1, 0.5, 2]); zero ~ Flat; }
     model! { struct Nominal { #[categories(0, 1, 2)] y: Vec<u32> } y ~ Categorical([1 + zero, 2, 5]); zero ~ Flat; }
     fn chance(data: impl Model) -> f64 {
-        data.bind(InstructionSet::widest()).unwrap().log_density(&[0.0], &mut [0.0]).exp()
+        data.bind(&crate::every_unknown()).unwrap().log_density(&[0.0], &mut [0.0]).exp()
     }
     let ordinal = (
         Distribution::OrderedLogistic(0.3, vec![-1.0, 0.5, 2.0]),

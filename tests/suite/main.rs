@@ -15,16 +15,26 @@ mod milk;
 mod missing;
 mod reading;
 mod references;
+mod rewrites;
 mod sampled;
 mod sampler;
+mod shared;
 mod starts;
 mod writing;
 
 use lacuna::prelude::*;
 
-/// The default settings, repeatably.
+/// The default settings, repeatably, but for any rewrites that `LACUNA_TEST_WITHOUT` names.
 fn nuts() -> Nuts {
-    Nuts::default().seed(1)
+    let named = std::env::var("LACUNA_TEST_WITHOUT").unwrap_or_default();
+    let rewrite =
+        |name| Rewrite::ALL.into_iter().find(|each| format!("{each:?}") == name).expect(name);
+    named.split_whitespace().map(rewrite).fold(Nuts::default().seed(1), Nuts::without)
+}
+
+/// With a coordinate for every continuous unknown.
+fn every_unknown() -> Nuts {
+    nuts().without(Rewrite::Drop).without(Rewrite::Integrate)
 }
 
 fn published_milk() -> milk::Milk {

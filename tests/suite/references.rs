@@ -5,6 +5,7 @@ use lacuna::prelude::*;
 use crate::agreement::{MIN_ESS, STANDARD_ERRORS, map};
 use crate::cases::*;
 use crate::milk::Milk;
+use crate::shared::{data, reference, with_every_case};
 
 fn assert_agrees<M: Model>(case: &str) {
     let unknowns = reference(case);

@@ -110,9 +110,9 @@ fn the_step_size_follows_the_target() {
     let at = |target| {
         nuts().target_accept(target).sample(&Autoregressive::new(30, 0.0, 0)).unwrap().diagnostics()
     };
-    let (bold, careful) = (at(0.6), at(0.95));
+    let (bold, careful) = (at(0.75), at(0.95));
     assert!(
-        (bold.acceptance() - 0.6).abs() < 0.1 && (careful.acceptance() - 0.95).abs() < 0.03,
+        (bold.acceptance() - 0.75).abs() < 0.1 && (careful.acceptance() - 0.95).abs() < 0.03,
         "{bold:?} {careful:?}"
     );
     assert!(careful.step_sizes()[0] < bold.step_sizes()[0]);
@@ -139,8 +139,12 @@ fn many_divergences_are_an_error() {
 
 #[test]
 fn the_depth_limit_bounds_the_work_and_is_reported() {
-    let posterior =
-        nuts().max_depth(2).warmup(100).sample(&Autoregressive::new(3, 0.0, 0)).unwrap();
+    let posterior = nuts()
+        .max_depth(2)
+        .warmup(100)
+        .metric(Metric::Diagonal)
+        .sample(&Autoregressive::new(3, 0.7, 0))
+        .unwrap();
     assert!(posterior.diagnostics().depth_limits() > 0);
     assert!((4 * 1100..4 * 1100 * 4).contains(&posterior.diagnostics().gradients()));
     assert!(posterior.summary().to_string().contains("reached the depth limit"));
@@ -157,7 +161,7 @@ fn warm_up_is_as_long_as_asked_or_as_needed() {
         );
     }
     let easy = warmups(nuts(), Autoregressive::new(3, 0.0, 0));
-    let hard = warmups(nuts(), Autoregressive::new(100, 0.9, 0));
+    let hard = warmups(nuts().metric(Metric::Diagonal), Autoregressive::new(20, 0.999, 0));
     assert!(
         easy.iter().all(|&easy| easy < 200 && hard.iter().all(|&hard| hard > easy)),
         "{easy:?} {hard:?}"

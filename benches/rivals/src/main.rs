@@ -3,7 +3,6 @@
 //! `cargo run --release --manifest-path benches/rivals/Cargo.toml -- [seeds] [case ..]`
 
 #[path = "../../../tests/suite/cases.rs"]
-#[expect(dead_code, reason = "the references are not wanted")]
 mod cases;
 #[path = "../../../examples/milk.rs"]
 #[expect(dead_code, reason = "only the example's model is wanted")]
@@ -11,6 +10,9 @@ mod milk;
 mod rival;
 #[path = "../../support/sampling.rs"]
 mod sampling;
+#[path = "../../../tests/suite/shared.rs"]
+#[expect(dead_code, reason = "the references are not wanted")]
+mod shared;
 
 use lacuna::prelude::*;
 use nuts_rs::{DiagNutsSettings, LowRankNutsSettings};
@@ -19,7 +21,11 @@ use std::time::Instant;
 
 use cases::*;
 use milk::Milk;
-use sampling::{Choice, least_ess, median};
+use sampling::{least_ess, median, Choice};
+use shared::{data, with_every_case};
+
+/// No further seed is started after this.
+const ENOUGH_SECONDS: f64 = 10.0;
 
 /// Four chains of 1,000 draws, after the sampler's default warm-up.
 struct Outcome {
@@ -40,7 +46,9 @@ fn ours(density: &impl LogDensity, seed: u64) -> Outcome {
 
 /// Ours, then the diagonal rival and the low-rank one: the median of a figure over the seeds.
 fn compare(density: &impl LogDensity, seeds: u64, figure: impl Fn(&Outcome) -> f64) -> [f64; 3] {
-    let runs = Vec::from_iter((1..=seeds).map(|seed| {
+    let began = Instant::now();
+    let seeds = (1..=seeds).take_while(|_| began.elapsed().as_secs_f64() < ENOUGH_SECONDS);
+    let runs = Vec::from_iter(seeds.map(|seed| {
         let (diagonal, low_rank) = (DiagNutsSettings::default(), LowRankNutsSettings::default());
         [
             ours(density, seed),
@@ -52,7 +60,7 @@ fn compare(density: &impl LogDensity, seeds: u64, figure: impl Fn(&Outcome) -> f
 }
 
 fn ratio<M: Model>(case: &str, seeds: u64) -> f64 {
-    let density = data::<M>(case).bind(InstructionSet::widest()).unwrap();
+    let density = data::<M>(case).bind(&Nuts::default().threads(1)).unwrap();
     let [ours, diagonal, low_rank] = compare(&density, seeds, |run| run.least_ess / run.seconds);
     let ratio = ours / diagonal.max(low_rank);
     println!("| {case} | {ours:.0} | {diagonal:.0} | {low_rank:.0} | {ratio:.1} |");
@@ -92,7 +100,7 @@ fn own_cost() {
 
 fn main() {
     own_cost();
-    let (choice, mut ratios) = (Choice::from_arguments(3), Vec::new());
+    let (choice, mut ratios) = (Choice::from_arguments(5), Vec::new());
     println!("| Case | Lacuna | Diagonal | Low-rank | Ratio |\n| --- |{}", " ---: |".repeat(4));
     macro_rules! compare_each {
         ($($case:ident: $model:ty),*) => {$(

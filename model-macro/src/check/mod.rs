@@ -130,7 +130,9 @@ impl Scope<'_> {
     pub fn describe(&self, axis: &Axis) -> String {
         let name = |id: &VariableId| &self.variables[*id].name;
         match axis {
-            Axis::Rows(column) => format!("the rows of `{}`", name(column)),
+            Axis::Rows(column) | Axis::Again(column, _) => {
+                format!("the rows of `{}`", name(column))
+            }
             Axis::Labels(column) => format!("the labels of `{}`", name(column)),
             Axis::Steps(column) => format!("the steps between the labels of `{}`", name(column)),
             Axis::Columns(matrix) => format!("the columns of `{}`", name(matrix)),

@@ -3,13 +3,14 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
+use std::collections::BTreeSet;
 
 use super::option;
 use super::table::{Table, variant};
 use crate::check::{Scope, Variable};
 use crate::graph::{Axes, Axis, Op, Routine, Term, reachable};
-use crate::lower::{Centring, Discrete, Level, Model, Reported, Requirement};
-use crate::schedule::{self, Schedule, Step};
+use crate::lower::{Centring, Discrete, Integral, Level, Model, Reported, Requirement};
+use crate::schedule::{self, Output, Roles, Schedule, Step};
 use crate::syntax::{Source, spelling};
 
 impl<'g> Table<'g> {
@@ -45,7 +46,20 @@ impl<'g> Table<'g> {
                     .iter()
                     .map(|&(offsets, into)| (self.id(offsets), self.space(into)))
                     .unzip();
-                quote!(Loop(__rt::Loop { space: #space, staged: #staged, cells: &[#(#cells),*], links: &[#((#offsets, #into)),*] }))
+                let gathered = pass.body.iter().filter_map(|term| {
+                    if let Op::Gather(source, _) = term.op() { Some(source) } else { None }
+                });
+                let reads =
+                    BTreeSet::from_iter(gathered.chain(pass.buffers.iter().copied()).map(buffer));
+                let writes =
+                    BTreeSet::from_iter(pass.outputs.iter().filter_map(Output::buffer).map(buffer));
+                let cost = pass.body.len() + pass.outputs.len();
+                quote! {
+                    Loop(__rt::Loop {
+                        space: #space, staged: #staged, cells: &[#(#cells),*], links: &[#((#offsets, #into)),*],
+                        reads: &[#(#reads),*], writes: &[#(#writes),*], cost: #cost,
+                    })
+                }
             }
         };
         quote!(__rt::Step::#step)
@@ -63,6 +77,19 @@ impl<'g> Table<'g> {
                 initial: #initial, information: #information, parts: [#(#parts),*],
             }
         }
+    }
+
+    fn integral(&self, integral: &Integral<'g>) -> TokenStream {
+        let Integral { variable, axes, mask, mean, sd } = *integral;
+        let [mask, mean, sd] = [mask, mean, sd].map(|term| self.id_over(axes, term));
+        quote!(__rt::Integral { variable: #variable, mask: #mask, mean: #mean, sd: #sd })
+    }
+
+    fn roles(&self, axes: Axes, roles: &Roles<'g>) -> TokenStream {
+        let (space, applies) = (self.space(axes), self.id_over(axes, roles.applies));
+        let [keys, linear, quadratic] =
+            [&roles.keys, &roles.linear, &roles.quadratic].map(|all| self.ids(all.iter().copied()));
+        quote!(__rt::Roles { space: #space, applies: #applies, keys: #keys, linear: #linear, quadratic: #quadratic })
     }
 
     fn discrete(&self, discrete: &Discrete<'g>) -> TokenStream {
@@ -126,6 +153,17 @@ pub fn value<'g>(
     });
     let requirements = model.requirements.iter().map(|requirement| table.requirement(requirement));
     let centrings = model.centrings.iter().map(|centring| table.centring(centring));
+    let unread = model.unread.iter().map(|(&id, &unread)| {
+        let unread = table.id_over(model.variables[id].axes.iter().copied().collect(), unread);
+        quote!((#id, #unread))
+    });
+    let integrals = model.integrals.iter().map(|integral| table.integral(integral));
+    let hindrances = model.hindrances.iter().map(|(id, why)| quote!((#id, #why)));
+    let rows = (0..graph.axes.borrow().len())
+        .filter(|&axis| matches!(graph.axis(axis), Axis::Rows(_) | Axis::Again(..)));
+    let roles = Vec::from_iter(rows.map(Axes::one)).into_iter().flat_map(|axes| {
+        Vec::from_iter(schedule.all_roles(axes, model).iter().map(|roles| table.roles(axes, roles)))
+    });
     let discrete = model.discrete.iter().map(|discrete| table.discrete(discrete));
     let levels = model.levels.iter().map(|level| table.level(level, schedule));
     let recipes = model.recipes.iter().map(|recipe| table.recipe(recipe));
@@ -144,6 +182,10 @@ pub fn value<'g>(
         variables: &[#(#variables),*],
         unknowns: &[#(#unknowns),*],
         centrings: &[#(#centrings),*],
+        unread: &[#(#unread),*],
+        integrals: &[#(#integrals),*],
+        hindrances: &[#(#hindrances),*],
+        roles: &[#(#roles),*],
         discrete: &[#(#discrete),*],
         levels: &[#(#levels),*],
         recipes: &[#(#recipes),*],
@@ -179,7 +221,7 @@ pub fn value<'g>(
 
 fn axis(axis: &Axis) -> TokenStream {
     let axis = match axis {
-        Axis::Rows(column) => quote!(Rows(#column)),
+        Axis::Rows(column) | Axis::Again(column, _) => quote!(Rows(#column)),
         Axis::Labels(column) => quote!(Labels(#column)),
         Axis::Steps(column) => quote!(Steps(#column)),
         Axis::Columns(matrix) => quote!(Columns(#matrix)),

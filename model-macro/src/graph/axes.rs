@@ -11,6 +11,8 @@ pub const MAX_AXES: usize = u128::BITS as usize;
 #[derive(Clone, PartialEq, Debug)]
 pub enum Axis {
     Rows(VariableId),
+    /// Those rows again, for work that reads only the second column.
+    Again(VariableId, VariableId),
     Labels(VariableId),
     /// Each of those labels but the first: the steps of a monotonic effect.
     Steps(VariableId),

@@ -5,7 +5,10 @@ use super::{Axes, Axis, AxisId, Binary, Graph, Op, Reduction, Routine, Term};
 impl Graph {
     /// Whether it grows with the data.
     pub fn is_rows(&self, axis: AxisId) -> bool {
-        matches!(self.axis(axis), Axis::Rows(_) | Axis::Contexts(_) | Axis::Cases(_))
+        matches!(
+            self.axis(axis),
+            Axis::Rows(_) | Axis::Again(..) | Axis::Contexts(_) | Axis::Cases(_)
+        )
     }
 
     /// Each element's index along one of the axes. On a range that starts at 1, so does this.

@@ -72,6 +72,10 @@ pub enum Leaf {
     Observed,
     /// Whether an incomplete column lacks this cell.
     Missing,
+    /// Whether binding has left this missing cell to be drawn afterwards.
+    Dropped,
+    /// Whether binding integrates out what it can. It is a scalar, and no variable's.
+    Integrates,
     /// The index of a cell's label.
     Code,
     /// The same, where the cell is observed.
@@ -126,6 +130,8 @@ pub enum Unary {
     InverseMills,
     /// exp(x), but 0 at NaN. Where it is 0 so is its derivative, whatever that of x is.
     Weight,
+    /// x, through which no derivative need pass.
+    Held,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -195,7 +201,7 @@ impl<T: Copy> Op<T> {
 impl Unary {
     /// Whether it takes more than an instruction or two, and is worth moving or skipping.
     pub fn is_costly(self) -> bool {
-        !matches!(self, Self::Neg | Self::Abs | Self::Square)
+        !matches!(self, Self::Neg | Self::Abs | Self::Square | Self::Held)
     }
 
     pub(super) fn fold(self, x: f64) -> Option<f64> {

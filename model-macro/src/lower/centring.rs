@@ -30,6 +30,17 @@ pub struct Centring<'g> {
 }
 
 impl<'g> Lowering<'g, '_> {
+    /// Not if that would hide from `integrate` that it can be integrated out. A column also gives way
+    /// to its parents, but a parameter's funnel costs more than sampling those.
+    fn is_centred(&self, id: VariableId) -> bool {
+        let integrated = &self.outlook.integrated;
+        let has_priority = || {
+            self.scope.variables[id].is_parameter()
+                || self.scope.parents([id]).is_disjoint(integrated)
+        };
+        !integrated.contains(&id) && has_priority()
+    }
+
     /// The leaves `Weight` and `Pivot`, over these axes.
     fn weights(&self, id: VariableId, axes: Axes) -> [Term<'g>; 2] {
         let one = self.graph.axis_id(&Axis::Range(0, 1));
@@ -85,6 +96,7 @@ impl<'g> Lowering<'g, '_> {
             return (free, zero);
         };
         if scale.stage() < Stage::Parameters
+            || !self.is_centred(id)
             || !self.can_follow(location + scale, id)
             || self.has_discrete_parent(id)
         {
@@ -112,6 +124,9 @@ impl<'g> Lowering<'g, '_> {
         mean: Term<'g>,
         sd: Term<'g>,
     ) -> (Term<'g>, Term<'g>) {
+        if !self.is_centred(id) {
+            return (self.leaf(Leaf::Free, id), self.graph.number(0.0));
+        }
         let [change, pivot] = self.weights(id, self.frame.axes);
         let log_ratio = change * sd.ln() - pivot;
         let standard = (self.leaf(Leaf::Free, id) + change * mean) * log_ratio.exp();

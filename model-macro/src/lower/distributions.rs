@@ -4,7 +4,7 @@ use quote::{format_ident, quote};
 use std::f64::consts::{LN_2, PI, TAU};
 
 use crate::graph::Domain::{self, Count, NonNegative, Positive, Probability, Real};
-use crate::graph::{Term, Unary};
+use crate::graph::{Op, Term, Unary, reachable};
 use crate::syntax::Element;
 
 type Formula = for<'g> fn(Term<'g>, &[Term<'g>]) -> Term<'g>;
@@ -369,6 +369,22 @@ pub fn wall(argument: Term, domain: Domain) -> Term {
         if argument.moves() { domain.holds(argument) } else { argument.number(1.0) },
         argument.number(0.0),
     )
+}
+
+/// 0 while an argument is a number, and -∞ where the unknowns make it NaN.
+pub fn defined(argument: Term) -> Term {
+    let can_fail = |term: Term| match term.op() {
+        Op::Unary(Unary::Ln | Unary::Sqrt | Unary::Ln1p, x) => {
+            x.moves() && !x.bounds().non_negative
+        }
+        op => term.moves() && matches!(op, Op::Call(..)),
+    };
+    let zero = argument.number(0.0);
+    if reachable([argument], Term::moves).into_iter().any(can_fail) {
+        only_if(argument.equal(argument), zero)
+    } else {
+        zero
+    }
 }
 
 /// A log density where the condition holds, and -∞ elsewhere.

@@ -1,6 +1,6 @@
 //! A distribution of one number with its arguments, and those that are built from others.
 
-use super::distributions::{Distribution, End, only_if, wall};
+use super::distributions::{Distribution, End, defined, only_if, wall};
 use crate::graph::{Domain, Term};
 use crate::syntax::Element;
 
@@ -127,7 +127,9 @@ impl<'g> Law<'g> {
     pub fn walls(&self, zero: Term<'g>) -> Term<'g> {
         match self {
             Self::Basic(distribution, arguments) => (arguments.iter().zip(distribution.arguments))
-                .fold(zero, |sum, (&argument, &(_, domain))| sum + wall(argument, domain)),
+                .fold(zero, |sum, (&argument, &(_, domain))| {
+                    sum + wall(argument, domain) + defined(argument)
+                }),
             Self::Truncated(base, _) => base.walls(zero),
             Self::Mixture(components) => components.iter().fold(zero, |sum, (share, law)| {
                 sum + only_if(share.equal(*share), zero) + law.walls(zero)

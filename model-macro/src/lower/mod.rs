@@ -11,15 +11,18 @@ mod choices;
 mod declared_bounds;
 mod discrete;
 mod distributions;
+mod dropping;
 mod expression;
 mod frame;
 mod functions;
 mod indexing;
+mod integrate;
 mod joint;
 mod law;
 mod lets;
 mod multivariate;
 mod nesting;
+mod quadratic;
 mod read_law;
 mod recipes;
 mod requirements;
@@ -36,11 +39,12 @@ use crate::graph::{
     Axes, Axis, AxisId, Bounds, Graph, Leaf, MAX_AXES, Rewrite, Stage, Tags, Term, VariableId,
 };
 use crate::mistake::{Mistake, Mistakes};
-use crate::syntax::{ExprKind, Place, Source, Statement};
+use crate::syntax::{Element, ExprKind, Place, Source, Statement};
 pub use censored::{Censoring, Mark};
 pub use centring::Centring;
 pub use discrete::Discrete;
 use frame::{Binding, Frame};
+pub use integrate::Integral;
 pub use joint::{Joint, Member};
 pub use recipes::{Draw, Recipe};
 pub use requirements::Requirement;
@@ -53,6 +57,11 @@ pub struct Model<'g> {
     /// Those that the sampler moves, in the order of their variables.
     pub unknowns: Vec<Unknown<'g>>,
     pub centrings: Vec<Centring<'g>>,
+    /// For a column, the missing cells that nothing reads, given those dropped so far.
+    pub unread: BTreeMap<VariableId, Term<'g>>,
+    pub integrals: Vec<Integral<'g>>,
+    /// Why a Normal array is not integrated out.
+    pub hindrances: Vec<(VariableId, String)>,
     pub discrete: Vec<Discrete<'g>>,
     /// Each after the one around it.
     pub levels: Vec<Level<'g>>,
@@ -60,6 +69,8 @@ pub struct Model<'g> {
     pub censorings: Vec<Censoring<'g>>,
     /// The log density of the coordinates is the total of each of these over its axes.
     pub terms: Vec<(Axes, Term<'g>)>,
+    /// The columns of whole numbers.
+    pub counts: BTreeSet<VariableId>,
     pub requirements: Vec<Requirement<'g>>,
     /// A statement whose meaning would change if rows were dropped.
     pub needs_every_row: Option<String>,
@@ -72,6 +83,20 @@ pub struct Reported<'g> {
     pub gaps: Term<'g>,
     /// In the order of its indices.
     pub axes: Vec<AxisId>,
+}
+
+/// The variables that may have elements dropped, and those that may be integrated out. A trial
+/// narrows these, so that the others need no guards and are free to be centred.
+struct Outlook {
+    dropped: BTreeSet<VariableId>,
+    integrated: BTreeSet<VariableId>,
+}
+
+/// The statement that a term comes from, and the first variable on its left.
+#[derive(Clone, Copy)]
+struct Origin<'a> {
+    statement: &'a Statement,
+    variable: Option<VariableId>,
 }
 
 struct Lowering<'g, 'a> {
@@ -88,8 +113,12 @@ struct Lowering<'g, 'a> {
     recipes: Vec<Recipe<'g>>,
     censorings: Vec<Censoring<'g>>,
     terms: Vec<(Axes, Term<'g>)>,
-    /// Where each of those was written.
-    places: Vec<Place>,
+    /// For each of those.
+    origins: Vec<Origin<'a>>,
+    /// For a column, the missing cells that binding may drop.
+    offered: BTreeMap<VariableId, Term<'g>>,
+    outlook: &'a Outlook,
+    hindrances: Vec<(VariableId, String)>,
     requirements: Vec<Requirement<'g>>,
     needs_every_row: Option<String>,
     /// Vectors, or the first items of lists, that are known to sum to 1.
@@ -112,6 +141,31 @@ pub fn lower<'g>(
     mistakes: &mut Mistakes,
 ) -> Option<Model<'g>> {
     let those = |test: fn(&Variable) -> bool| {
+        (0..scope.variables.len()).filter(|&id| test(&scope.variables[id])).collect()
+    };
+    let mut outlook = Outlook {
+        dropped: those(|variable| variable.has_gaps()),
+        integrated: those(integrate::is_normal_array),
+    };
+    if mistakes.is_empty()
+        && !(outlook.dropped.is_empty() && outlook.integrated.is_empty())
+        && let Some(trial) =
+            lower_with(&Graph::default(), source, scope, &mut Mistakes::default(), &outlook)
+    {
+        outlook.dropped = trial.unread.into_keys().collect();
+        outlook.integrated = trial.integrals.iter().map(|integral| integral.variable).collect();
+    }
+    lower_with(graph, source, scope, mistakes, &outlook)
+}
+
+fn lower_with<'g>(
+    graph: &'g Graph,
+    source: &Source,
+    scope: &Scope,
+    mistakes: &mut Mistakes,
+    outlook: &Outlook,
+) -> Option<Model<'g>> {
+    let those = |test: fn(&Variable) -> bool| {
         (0..scope.variables.len()).filter(move |&id| test(&scope.variables[id]))
     };
     let mut lowering = Lowering {
@@ -127,7 +181,10 @@ pub fn lower<'g>(
         recipes: Vec::new(),
         censorings: Vec::new(),
         terms: Vec::new(),
-        places: Vec::new(),
+        origins: Vec::new(),
+        offered: BTreeMap::new(),
+        outlook,
+        hindrances: Vec::new(),
         needs_every_row: None,
         requirements: Vec::new(),
         normalised: HashSet::new(),
@@ -142,7 +199,8 @@ pub fn lower<'g>(
     }
     for statement in source.statements.iter().filter(|statement| statement.is_distributed()) {
         lowering.distribute(statement);
-        lowering.places.resize(lowering.terms.len(), statement.right.place);
+        let variable = statement.targets.first().and_then(|target| scope.id(&target.name));
+        lowering.origins.resize(lowering.terms.len(), Origin { statement, variable });
     }
     let has_room = || graph.axes.borrow().len() <= MAX_AXES;
     let model = if has_room() { lowering.finish() } else { None };
@@ -184,7 +242,7 @@ impl<'g> Lowering<'g, '_> {
         };
         let bounds = match leaf {
             Leaf::Value | Leaf::Observed => declared_bounds::bounds(variable),
-            Leaf::Missing => Bounds::FLAG,
+            Leaf::Missing | Leaf::Dropped => Bounds::FLAG,
             Leaf::Code | Leaf::ObservedCode => Bounds::NON_NEGATIVE,
             _ => Bounds::default(),
         };
@@ -292,18 +350,27 @@ impl<'g> Lowering<'g, '_> {
             .chain(self.recipes.iter().flat_map(Recipe::needs));
         self.requirements = self.where_they_apply(results.collect());
         self.bound_states()?;
-        let unknowns = self.in_coordinates()?;
+        let unread = self.unread();
+        let mut unknowns = self.in_coordinates()?;
+        let integrals = self.integrate(&mut unknowns);
         let levels = self.sum_out()?;
+        let is_count = |&id: &VariableId| {
+            self.scope.variables[id].field.is_some_and(|field| field.element == Element::Count)
+        };
         Some(Model {
             variables,
             unknowns,
             requirements: self.settled_requirements(),
             centrings: self.centrings,
+            unread,
+            integrals,
+            hindrances: self.hindrances,
             discrete: self.discrete.into_values().collect(),
             levels,
             recipes: self.recipes,
             censorings: self.censorings,
             terms: self.terms,
+            counts: (0..self.scope.variables.len()).filter(is_count).collect(),
             needs_every_row: self.needs_every_row,
         })
     }

@@ -171,7 +171,7 @@ impl<'g> Lowering<'g, '_> {
     /// Excuses the elements on which an `if` does not take the branch with the demand. This follows
     /// the graph and not the text, so that moving a branch into a `let` changes nothing.
     pub(super) fn where_they_apply(&self, results: Vec<Term<'g>>) -> Vec<Requirement<'g>> {
-        let needed = where_needed(results);
+        let needed = where_needed(results, Stage::Cells, |_| true);
         let narrowed = |requirement: Requirement<'g>| {
             let applies = requirement
                 .user
@@ -199,10 +199,15 @@ impl<'g> Lowering<'g, '_> {
     }
 }
 
-fn where_needed<'g>(results: Vec<Term<'g>>) -> HashMap<Term<'g>, Term<'g>> {
+/// For each node that `enter` lets it reach. A condition past the stage `settled` may go either way.
+pub fn where_needed<'g>(
+    results: Vec<Term<'g>>,
+    settled: Stage,
+    enter: fn(Term<'g>) -> bool,
+) -> HashMap<Term<'g>, Term<'g>> {
     let mut needed: HashMap<Term, Term> =
         results.iter().map(|&term| (term, term.number(1.0))).collect();
-    for term in reachable(results, |_| true).into_iter().rev() {
+    for term in reachable(results, enter).into_iter().rev().filter(|&term| enter(term)) {
         let (when, always) = (needed[&term], term.number(1.0));
         let mut need = |operand: Term<'g>, when: Term<'g>| {
             let when = match when.axes().without(operand.axes()) {
@@ -213,8 +218,7 @@ fn where_needed<'g>(results: Vec<Term<'g>>) -> HashMap<Term<'g>, Term<'g>> {
             needed.entry(operand).and_modify(|known| *known = known.or(when)).or_insert(when);
         };
         match term.op() {
-            // A condition on parameters may go either way on any row.
-            Op::Select(condition, if_true, if_false) if condition.stage() < Stage::Parameters => {
+            Op::Select(condition, if_true, if_false) if condition.stage() <= settled => {
                 need(condition, when);
                 need(if_true, when.and(condition));
                 need(if_false, when.and(condition.not()));

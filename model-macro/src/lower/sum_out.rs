@@ -87,7 +87,7 @@ impl<'g> Lowering<'g, '_> {
             .iter()
             .find(|&&id| tried.insert(id) && Nesting::new(tried.clone()).add(term).is_err());
         let name = self.scope.variables[*culprit.or(read.first())?].name.clone();
-        self.report(Mistake::NotSummable { name }, self.places[at])
+        self.report(Mistake::NotSummable { name }, &self.origins[at].statement.right)
     }
 
     fn sum_levels(&mut self, cases: &mut Cases<'g>, is_blocked: bool) -> Vec<Level<'g>> {

@@ -177,7 +177,7 @@ impl<'g> Lowering<'g, '_> {
                 .push(Requirement::new(x, test, words, role, &self.frame).in_density());
         }
         self.frame.covers = all;
-        let drawn = if is_drawn { mask } else { x.number(0.0) };
+        let drawn = if is_drawn { mask } else { self.offer_to_drop(id, law, mask) };
         self.add_likelihood(drawn.select(law.walls(x.number(0.0)), log_density));
         let audited = if law.is_proper() && censorings.is_empty() { &[id][..] } else { &[] };
         self.add_recipe(id, Joint::of(law, x), drawn, audited);
@@ -189,6 +189,7 @@ impl<'g> Lowering<'g, '_> {
             );
         }
         if x.moves() {
+            let mask = mask.and(drawn.not());
             let (coordinate, log_ratio) = self.centred(id, law);
             let (value, log_jacobian) = constrain(coordinate, support);
             self.add_term(mask.then(log_jacobian));

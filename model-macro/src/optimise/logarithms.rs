@@ -1,5 +1,6 @@
 //! Logarithms that cancel, or that have a form which is stable in the tails.
 
+use super::products::is_by_group;
 use crate::graph::{Binary, Op, Term, Unary};
 
 pub fn ln(x: Term) -> Option<Term> {
@@ -17,7 +18,7 @@ pub fn ln(x: Term) -> Option<Term> {
 /// Whether taking `factor` out of the logarithm of a product is exact and saves work.
 fn comes_out(factor: Term, other: Term) -> bool {
     let cancels = matches!(factor.op(), Op::Unary(Unary::Exp, _));
-    let leaves_rows = factor.is_scalar() && !other.is_scalar();
+    let leaves_rows = (factor.is_scalar() && !other.is_scalar()) || is_by_group(factor, other);
     factor.bounds().positive && (cancels || leaves_rows)
 }
 

@@ -1,9 +1,11 @@
 //! Rewrites the density so that it is stable in the tails and so that each part of it can run
 //! where it changes: once for a data set, once for a gradient, or once for a row.
 
+mod counts;
 mod logarithms;
 mod products;
 mod recursions;
+mod residuals;
 mod rules;
 mod totals;
 

@@ -44,6 +44,15 @@ impl<'g> Scaled<'g> {
     }
 }
 
+/// Whether this is a group's value times a column, a function of each of which can leave the rows.
+pub fn is_by_group(factor: Term, other: Term) -> bool {
+    factor.moves()
+        && matches!(factor.op(), Op::Gather(..))
+        && !factor.is_scalar()
+        && !other.moves()
+        && !other.is_scalar()
+}
+
 /// One step towards the form that [`Scaled::split`] expects.
 pub fn regroup<'g>(x: Term<'g>, y: Term<'g>) -> Term<'g> {
     let tier = Tier::of(x).max(Tier::of(y));
@@ -54,7 +63,7 @@ pub fn regroup<'g>(x: Term<'g>, y: Term<'g>) -> Term<'g> {
     times(times(x.coefficient, y.coefficient), times(x.rest, y.rest))
 }
 
-fn times<'g>(x: Term<'g>, y: Term<'g>) -> Term<'g> {
+pub fn times<'g>(x: Term<'g>, y: Term<'g>) -> Term<'g> {
     match (x.as_number(), y.as_number()) {
         (Some(1.0), _) => y,
         (_, Some(1.0)) => x,

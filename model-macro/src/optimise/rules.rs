@@ -1,7 +1,7 @@
 //! Rewrites of one node whose operands are already simplified.
 
-use super::products::{Scaled, Tier, regroup};
-use super::{Simplifier, logarithms, recursions};
+use super::products::{Scaled, Tier, is_by_group, regroup};
+use super::{Simplifier, logarithms, recursions, residuals};
 use crate::graph::{Binary, Leaf, Op, Term, Unary};
 
 pub fn step<'g>(simplifier: &Simplifier<'g>, term: Term<'g>) -> Option<Term<'g>> {
@@ -28,6 +28,12 @@ fn unary(op: Unary, x: Term) -> Option<Term> {
             Some(square)
         }
         (Unary::Recip, Op::Unary(Unary::Exp, power)) if x.is_row_work() => Some((-power).exp()),
+        (Unary::Recip, Op::Binary(Binary::Mul, a, b)) if is_by_group(a, b) || is_by_group(b, a) => {
+            Some(a.recip() * b.recip())
+        }
+        (Unary::Square, _) if scaled.is_none() && x.is_row_work() => {
+            Some(residuals::multiplied_out(x).square())
+        }
         (Unary::Square | Unary::Recip, _) => {
             scaled.map(|x| x.coefficient.unary(op) * x.rest.unary(op))
         }
@@ -87,13 +93,18 @@ fn select<'g>(
     if !(x.is_row_work() && y.is_row_work()) {
         return None;
     }
+    let are_opposite = |x: Term<'g>, y| !condition.moves() && simplifier.simplify(-x) == y;
     match (x.op(), y.op()) {
+        // This is linear in the condition, so rows that differ only in their outcome can merge.
+        (Op::Unary(Unary::LnInvLogit, x), Op::Unary(Unary::LnInvLogit, y))
+            if are_opposite(x, y) =>
+        {
+            Some(x * (condition - 1.0 + x.less(x.number(0.0))) + x.abs().unary(Unary::LnInvLogit))
+        }
         (Op::Unary(op, x), Op::Unary(same, y)) if op == same && op.is_costly() => {
             Some(condition.select(x, y).unary(op))
         }
-        _ if !condition.moves() && simplifier.simplify(-x) == y => {
-            Some(condition.select(x.number(1.0), x.number(-1.0)) * x)
-        }
+        _ if are_opposite(x, y) => Some(condition.select(x.number(1.0), x.number(-1.0)) * x),
         _ => None,
     }
 }

@@ -1,15 +1,20 @@
 //! Sums over axes, with everything that does not vary along them taken outside.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use super::counts::set_apart;
 use super::{Scaled, Simplifier, Tier};
-use crate::graph::{Axes, Binary, Op, Term};
+use crate::graph::{Axes, Binary, Op, Term, VariableId};
 
 /// How many choices within choices to look through, each of which doubles the sums over data.
 const MAX_CHOICES: usize = 4;
 
 /// One scalar: the sum of each term over its axes. There must be at least one.
-pub fn total<'g>(simplifier: &Simplifier<'g>, terms: &[(Axes, Term<'g>)]) -> Term<'g> {
+pub fn total<'g>(
+    simplifier: &Simplifier<'g>,
+    terms: &[(Axes, Term<'g>)],
+    counts: &BTreeSet<VariableId>,
+) -> Term<'g> {
     let mut by_axes: BTreeMap<Axes, Vec<Term>> = BTreeMap::new();
     for (axes, term) in terms {
         by_axes.entry(*axes).or_default().push(*term);
@@ -20,12 +25,59 @@ pub fn total<'g>(simplifier: &Simplifier<'g>, terms: &[(Axes, Term<'g>)]) -> Ter
         scalars.extend(parts.into_iter().map(|part| {
             let shortcut =
                 without_rows(simplifier, part.rest, part.rest.number(1.0), axes, MAX_CHOICES);
-            part.coefficient * shortcut.unwrap_or_else(|| part.rest.sum_over(axes))
+            part.coefficient
+                * shortcut.unwrap_or_else(|| by_rows(simplifier, part.rest, axes, counts))
         }));
     }
     let parts = linear_parts(simplifier, scalars, Tier::Scalar);
     let sum = parts.into_iter().map(|part| part.coefficient * part.rest).reduce(|x, y| x + y);
     simplifier.simplify(sum.expect("a model has a `~` statement"))
+}
+
+/// The sum of a part that needs its rows.
+fn by_rows<'g>(
+    simplifier: &Simplifier<'g>,
+    part: Term<'g>,
+    axes: Axes,
+    counts: &BTreeSet<VariableId>,
+) -> Term<'g> {
+    let pieces = pieces(simplifier, part, MAX_CHOICES);
+    let apart = Vec::from_iter(pieces.iter().map(|&piece| set_apart(piece, counts)));
+    let total = |piece: Term<'g>| piece.sum_over(piece.axes());
+    match set_apart(part, counts) {
+        Some(whole) => total(whole),
+        None if apart.iter().all(Option::is_none) => part.sum_over(axes),
+        None => {
+            let left = pieces.iter().zip(&apart).filter(|(_, apart)| apart.is_none());
+            let left = left.fold(part.number(0.0), |sum, (&piece, _)| sum + piece);
+            apart
+                .into_iter()
+                .flatten()
+                .map(total)
+                .fold(left.sum_over(axes), |sum, piece| sum + piece)
+        }
+    }
+}
+
+/// Terms that add up to this one, looking through the choices that the data make.
+fn pieces<'g>(simplifier: &Simplifier<'g>, term: Term<'g>, choices: usize) -> Vec<Term<'g>> {
+    let Op::Select(condition, x, y) = term.op() else { return vec![term] };
+    if condition.moves() || !term.moves() || choices == 0 {
+        return vec![term];
+    }
+    let mut all = Vec::new();
+    for (taken, branch) in
+        [(condition, x), (condition.not(), y)].into_iter().filter(|(_, branch)| !branch.is(0.0))
+    {
+        for Scaled { coefficient, rest } in linear_parts(simplifier, vec![branch], Tier::Indexed) {
+            all.extend(
+                pieces(simplifier, rest, choices - 1)
+                    .into_iter()
+                    .map(|piece| taken.then(coefficient * piece)),
+            );
+        }
+    }
+    all
 }
 
 /// The sum of `terms` as coefficients times distinct parts that are not themselves sums.

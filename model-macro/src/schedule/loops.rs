@@ -48,6 +48,13 @@ impl<'g> Output<'g> {
         }
     }
 
+    pub fn buffer(&self) -> Option<Term<'g>> {
+        match *self {
+            Self::Store(buffer) | Self::Scatter { buffer, .. } => Some(buffer),
+            _ => None,
+        }
+    }
+
     pub fn is_product(&self) -> bool {
         matches!(self, Self::Sum(sum) if matches!(sum.op(), Op::Reduce(Reduction::SumLn1p, ..)))
     }

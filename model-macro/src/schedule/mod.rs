@@ -5,18 +5,22 @@
 //! scattered to or given to a routine.
 
 mod loops;
+mod roles;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::graph::{Axes, Leaf, Op, Term, reachable};
 use crate::lower::Unknown;
 pub use loops::{Loop, Output, Recursion};
+pub use roles::Roles;
 
 pub struct Schedule<'g> {
     /// Scalars that binding computes.
     pub constants: Vec<Term<'g>>,
     /// Sorted. Binding fills those that are data.
     pub buffers: Vec<Term<'g>>,
+    /// Those that are read otherwise than by a loop over their own axes, element by element.
+    shared: BTreeSet<Term<'g>>,
     pub steps: Vec<Step<'g>>,
     pub log_density: Term<'g>,
     /// Each scalar parameter's coordinate and derivative.
@@ -57,14 +61,14 @@ pub fn schedule<'g>(
     gradient: &[(Unknown<'g>, Term<'g>)],
     wanted: &[Term<'g>],
 ) -> Schedule<'g> {
-    let plain = keeping(log_density, gradient, wanted);
+    let plain = keeping(log_density, gradient, wanted, &[]);
     let passes = plain
         .steps
         .iter()
         .filter_map(|step| if let Step::Loop(pass) = step { Some(pass) } else { None });
     match loops::worth_keeping(passes) {
         repeated if repeated.is_empty() => plain,
-        repeated => keeping(log_density, gradient, &[wanted, &repeated].concat()),
+        repeated => keeping(log_density, gradient, wanted, &repeated),
     }
 }
 
@@ -72,6 +76,7 @@ fn keeping<'g>(
     log_density: Term<'g>,
     gradient: &[(Unknown<'g>, Term<'g>)],
     wanted: &[Term<'g>],
+    repeated: &[Term<'g>],
 ) -> Schedule<'g> {
     let derivatives = gradient.iter().map(|&(_, derivative)| derivative);
     let all =
@@ -101,6 +106,8 @@ fn keeping<'g>(
             _ => {}
         }
     }
+    let shared = buffers.clone();
+    buffers.extend(repeated);
     waiting.extend(
         buffers
             .iter()
@@ -127,6 +134,7 @@ fn keeping<'g>(
     Schedule {
         constants: constants.collect(),
         buffers: buffers.into_iter().collect(),
+        shared,
         steps: planner.steps,
         log_density,
         parameters,

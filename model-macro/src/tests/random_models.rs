@@ -3,7 +3,8 @@
 
 use num_dual::Dual64;
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
-use std::collections::{BTreeMap, HashMap};
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::generator::{self, FIELDS};
 use super::lowered;
@@ -25,16 +26,19 @@ enum Outcome {
     Extreme,
 }
 
+#[derive(Clone, Copy)]
+struct Setting {
+    seed: u64,
+    /// A density that has just been bound is not.
+    is_tuned: bool,
+    /// Whether cells are dropped and integrated out.
+    eliminates: bool,
+}
+
 fn length(axis: &Axis) -> usize {
     let labels = |column: usize| {
-        Vec::from_iter(
-            FIELDS[column]
-                .1
-                .iter()
-                .map(|&label| label as u32)
-                .collect::<std::collections::BTreeSet<_>>(),
-        )
-        .len()
+        Vec::from_iter(FIELDS[column].1.iter().map(|&label| label as u32).collect::<BTreeSet<_>>())
+            .len()
     };
     axis.fixed_len().unwrap_or_else(|| match *axis.original() {
         Axis::Labels(column) => labels(column),
@@ -78,7 +82,7 @@ fn compare<'g>(
     graph: &'g Graph,
     scope: &Scope,
     model: Model<'g>,
-    (seed, is_tuned): (u64, bool),
+    Setting { seed, is_tuned, eliminates }: Setting,
 ) -> Result<Outcome, String> {
     let axes: Vec<Vec<AxisId>> =
         model.variables.iter().map(|variable| variable.axes.clone()).collect();
@@ -99,12 +103,17 @@ fn compare<'g>(
             f64::from(rng.random_range(1..10)),
         )
     };
+    let dropped = RefCell::new(BTreeSet::new());
     let leaf = |leaf: Term<'g>, indices: &HashMap<AxisId, usize>| match leaf_kind(leaf) {
         Leaf::Free => coordinate(&name(leaf.variable(), indices)),
         Leaf::Weight | Leaf::Pivot if is_tuned => {
             coordinate(&format!("{leaf}{}", indices.values().sum::<usize>())).re.abs().into()
         }
         Leaf::Weight | Leaf::Pivot => 0.0.into(),
+        Leaf::Integrates => f64::from(eliminates).into(),
+        Leaf::Dropped => {
+            f64::from(dropped.borrow().contains(&name(leaf.variable(), indices))).into()
+        }
         _ => cell(scope, leaf, indices.values().sum()).into(),
     };
     let mut twin = Twin {
@@ -113,6 +122,18 @@ fn compare<'g>(
         leaf: &leaf,
         known: HashMap::new(),
     };
+
+    let mut has_grown = eliminates;
+    while std::mem::take(&mut has_grown) {
+        for (&id, &unread) in &model.unread {
+            let own = axes[id].iter().copied().collect();
+            let each = twin.elements(own).into_iter().zip(twin.over(unread.spread(own), own));
+            for (indices, _) in each.filter(|(_, unread)| unread.re != 0.0) {
+                has_grown |= dropped.borrow_mut().insert(name(id, &indices));
+            }
+            twin.known.clear();
+        }
+    }
 
     let plain: Dual64 = model
         .terms
@@ -125,6 +146,7 @@ fn compare<'g>(
         return Ok(Outcome::Extreme);
     }
     let (model, schedule) = crate::compile(model);
+    twin.lengths = graph.axes.borrow().iter().map(length).collect();
     let value = twin.array(schedule.log_density)[0].re;
     if !plain.re.is_finite() {
         return if value.is_finite() {
@@ -168,32 +190,31 @@ fn compare<'g>(
     }
 }
 
-/// A density that has just been bound is not yet tuned.
-fn outcome(seed: u64, is_tuned: bool) -> Outcome {
+fn outcome(setting @ Setting { seed, .. }: Setting) -> Outcome {
     let text = format!("{} {}", generator::declaration(), generator::statements(seed));
     // Emitting has invariants of its own, which a panic would break.
-    let emitted = crate::generate(text.parse().unwrap()).to_string();
-    let compared =
-        lowered(&text, |graph, scope, model| compare(graph, scope, model, (seed, is_tuned)));
+    let emitted = if setting.eliminates {
+        crate::generate(text.parse().unwrap()).to_string()
+    } else {
+        String::new()
+    };
+    let compared = lowered(&text, |graph, scope, model| compare(graph, scope, model, setting));
     compared
-        .unwrap_or_else(|| Err(emitted[..400].into()))
+        .unwrap_or_else(|| Err(emitted.chars().take(400).collect()))
         .unwrap_or_else(|problem| panic!("seed {seed}: {problem}\n{text}"))
 }
 
 #[test]
 fn optimising_and_differentiating_preserve_the_model() {
     let (mut agreed, mut impossible) = (0, 0);
-    for seed in 0..MODELS {
-        match outcome(seed, true) {
+    for (seed, eliminates) in (0..MODELS).flat_map(|seed| [(seed, true), (seed, false)]) {
+        match outcome(Setting { seed, is_tuned: true, eliminates }) {
             Outcome::Agreed(..) => agreed += 1,
             Outcome::BothImpossible => impossible += 1,
             Outcome::Extreme => {}
         }
     }
-    assert!(
-        agreed > MODELS / 2 && impossible > 0,
-        "{agreed} agreed, and {impossible} were impossible"
-    );
+    assert!(agreed > MODELS && impossible > 0, "{agreed} agreed, and {impossible} were impossible");
 }
 
 /// After changing the generator, run with `SAMPLE=overwrite`.
@@ -204,32 +225,34 @@ fn the_sample_for_compiling_is_the_first_that_agree() {
     text += &format!(
         "macro_rules! with_data {{ ($($statements:tt)*) => {{{{ model! {{ {declaration} $($statements)* }} {data} }}}} }}\n"
     );
-    let mut agreed = (0..).filter_map(|seed| {
-        if let Outcome::Agreed(point, plain) = outcome(seed, false) {
-            Some((seed, point, plain))
-        } else {
-            None
-        }
-    });
+    let both = |seed| {
+        [false, true].map(|eliminates| outcome(Setting { seed, is_tuned: false, eliminates }))
+    };
+    let mut agreed = (0..)
+        .map(|seed| (seed, both(seed)))
+        .filter(|(_, both)| both.iter().all(|each| matches!(each, Outcome::Agreed(..))));
     let mut sample = Vec::from_iter(agreed.by_ref().take(SAMPLE));
     for rarer in ["self::bend", "sqrt(0.5 +"] {
         sample.extend(agreed.find(|model| generator::statements(model.0).contains(rarer)));
     }
-    for (seed, point, plain) in sample {
-        let point: Vec<String> = point
-            .iter()
-            .map(|(name, at)| format!("({name:?}, {:.4}, {:.1})", at.re, at.eps))
-            .collect();
+    for (seed, both) in sample {
         text += &format!(
             "\n#[test]\nfn seed_{seed}() {{\n    let data = with_data! {{ {} }};\n",
             generator::statements(seed)
         );
-        text += &format!(
-            "    assert_gives(&data, &[{}], ({:.6}, {:.6}));\n}}\n",
-            point.join(", "),
-            plain.re,
-            plain.eps
-        );
+        for (eliminates, outcome) in [false, true].into_iter().zip(both) {
+            let Outcome::Agreed(point, plain) = outcome else { continue };
+            let point = Vec::from_iter(
+                point.iter().map(|(name, at)| format!("({name:?}, {:.4}, {:.1})", at.re, at.eps)),
+            );
+            text += &format!(
+                "    assert_gives(&data, {eliminates}, &[{}], ({:.6}, {:.6}));\n",
+                point.join(", "),
+                plain.re,
+                plain.eps
+            );
+        }
+        text += "}\n";
     }
     if std::env::var_os("SAMPLE").is_some() {
         std::fs::write(SAMPLE_FILE, &text).unwrap();

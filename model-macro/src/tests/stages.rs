@@ -37,7 +37,7 @@ fn functions_of_data_or_of_parameters_alone_leave_the_loop() {
 #[test]
 fn a_scale_times_a_column_takes_no_logarithm_in_the_loop() {
     let (columns, costly) = row_work("y: Vec<f64>, w: Vec<f64>", "y ~ Normal(a, s * w);");
-    assert_eq!((columns, costly), (vec!["(1 / w)".into(), "y".into()], vec![]));
+    assert_eq!((columns, costly), (vec!["(1 / w)".into(), "(y * (1 / w))".into()], vec![]));
 }
 
 #[test]
@@ -48,10 +48,7 @@ fn a_logistic_row_takes_one_exponential_however_it_is_written() {
         "y ~ Bernoulli(1 - p); let logit(p) = a + b * x;",
     ] {
         let (columns, costly) = row_work("y: Vec<bool>, x: Vec<f64>", statements);
-        assert_eq!(
-            (columns, costly),
-            (vec!["if y { 1 } else { -1 }".into(), "x".into()], vec![Unary::Exp])
-        );
+        assert_eq!((columns, costly), (vec!["(y - 1)".into(), "x".into()], vec![Unary::Exp]));
     }
 }
 
@@ -65,7 +62,7 @@ fn a_log_link_cancels_and_the_factorial_is_summed_once() {
 fn the_logarithm_of_a_positive_cell_is_its_coordinate() {
     let (columns, costly) = row_work(
         "y: Vec<f64>, x: Vec<Option<f64>>",
-        "y ~ Normal(b * ln(x), s); x ~ LogNormal(a, 1);",
+        "y ~ Laplace(b * ln(x), s); x ~ LogNormal(a, 1);",
     );
     assert_eq!((columns, costly), (vec!["Ln(Observed(x))".into(), "y".into()], vec![]));
 }

@@ -297,6 +297,7 @@ fn unary(op: Unary, x: Dual64) -> Dual64 {
         Unary::StirlingSlope => stirling_error(Dual64::new(x.re, 1.0)).eps.into(),
         Unary::Floor => x.re.floor().into(),
         Unary::LnGamma => libm::lgamma(x.re).into(),
+        Unary::Held => x,
         Unary::Square => x * x,
         Unary::Recip => x.recip(),
         Unary::LnOneMinus => (-x).ln_1p(),

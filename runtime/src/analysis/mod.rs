@@ -1,6 +1,7 @@
 //! What a fit says, worked out from its draws.
 
 mod audit;
+mod confounding;
 mod imputations;
 mod pooling;
 mod summary;

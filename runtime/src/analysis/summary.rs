@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use std::fmt;
 
-use super::{Omission, table, trouble};
+use super::{Omission, confounding, table, trouble};
 use crate::fit::{Convergence, Fit, Posterior, Ranker};
 
 pub const INTERVAL_MASS: f64 = 0.89;
@@ -66,6 +66,7 @@ impl<M> Fit<M> {
     /// Describes every parameter and missing cell; see [`Summary`].
     pub fn summary(&self) -> Summary {
         let mut summary = self.posterior().summary();
+        summary.trouble.extend(confounding::in_words(&self.fitted));
         summary.omissions = self.audit();
         if self.has_columns_but_no_rows() {
             summary.trouble.push("The data have no rows, so this is the prior.".into());

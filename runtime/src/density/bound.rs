@@ -3,55 +3,64 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
+use super::elimination::Replay;
 use super::requirements::check_data;
-use super::spec::{BufferId, Leaf, NodeId, Op, Recipe, VariableId};
-use super::{Coordinates, Dataset, Evaluator, LogDensity, Plan, Tuning, Unknowns};
+use super::spec::{BufferId, Leaf, NodeId, Op, VariableId};
+use super::{Binding, Coordinates, Dataset, Evaluator, LogDensity, Plan, Tuning, Unknowns};
 use crate::Result;
-use crate::math::{self, Aligned, InstructionSet};
+use crate::math::{self, Aligned};
 
 /// A model's log density on its data, for benchmarks or for another sampler.
 ///
 /// Its coordinates are unconstrained, and the density includes their Jacobians and every
-/// constant. Discrete unknowns are summed out. A coordinate that is not the unknown's own value is named `free(name)`; for a positive
+/// constant. Unknowns that [`Self::explain`] does not list as sampled are marginalised. A coordinate that is not the unknown's own value is named `free(name)`; for a positive
 /// unknown it is the logarithm. `docs/sampling.md` lists the others.
 ///
 /// ```
 #[doc = crate::doc_model!()]
-/// let mut density = heights.bind(InstructionSet::widest())?;
+/// let mut density = heights.bind(&Nuts::default())?;
 /// let names: Vec<String> = (0..density.dimension()).map(|i| density.name(i)).collect();
-/// assert_eq!(names, ["height[1]", "mu", "free(sigma)"]);
-/// assert!(density.log_density(&[1.7, 1.7, -2.0], &mut [0.0; 3]).is_finite());
+/// assert_eq!(names, ["mu", "free(sigma)"]);
+/// assert!(density.log_density(&[1.7, -2.0], &mut [0.0; 2]).is_finite());
 /// # Ok::<(), lacuna::Error>(())
 /// ```
 #[derive(Clone)]
 pub struct ModelDensity {
     pub(crate) dataset: Arc<Dataset>,
     pub(crate) coordinates: Arc<Coordinates>,
-    plan: Arc<Plan>,
+    pub(crate) replay: Arc<Replay>,
+    pub(super) plan: Arc<Plan>,
     buffers: Aligned,
     tuning: Tuning,
     names: Arc<OnceLock<Vec<String>>>,
 }
 
 impl ModelDensity {
-    pub(crate) fn new(mut dataset: Dataset, instruction_set: InstructionSet) -> Result<Self> {
+    pub(crate) fn new(mut dataset: Dataset, binding: Binding) -> Result<Self> {
         let spec = dataset.spec;
         check_data(&dataset, false)?;
         if !spec.levels.is_empty() {
             dataset.enumerate()?;
             check_data(&dataset, true)?;
         }
-        let (plan, mut coordinates, buffers) = Plan::new(&dataset, instruction_set);
-        for &id in spec.levels.iter().flat_map(|level| level.variables) {
+        Self::planned(dataset, binding)
+    }
+
+    pub(crate) fn bound_again(&self, binding: Binding) -> Result<Self> {
+        Self::planned(Dataset::clone(&self.dataset), binding)
+    }
+
+    fn planned(mut dataset: Dataset, binding: Binding) -> Result<Self> {
+        dataset.eliminate(binding)?;
+        let (plan, mut coordinates, buffers) = Plan::new(&dataset);
+        for &id in dataset.spec.levels.iter().flat_map(|level| level.variables) {
             coordinates.assign(id, &dataset.unknown_elements(id), false);
         }
-        for &Recipe { variable, drawn, .. } in spec.recipes {
-            let elements = Evaluator::those_where(&dataset, drawn, spec.variables[variable].space);
-            coordinates.assign(variable, &elements, false);
-        }
+        let replay = Replay::new(&dataset, &mut coordinates).into();
         Ok(Self {
             dataset: dataset.into(),
             coordinates: coordinates.into(),
+            replay,
             plan: plan.into(),
             buffers,
             tuning: Tuning::new(),
@@ -138,13 +147,16 @@ impl LogDensity for ModelDensity {
     fn start(&self, position: &mut [f64]) {
         let spec = self.dataset.spec;
         for unknown in spec.unknowns {
-            let Some(node) = unknown.free_if_observed else { continue };
+            let places = self.coordinates.sampled(unknown.variable);
+            let Some(node) = unknown.free_if_observed.filter(|_| !places.is_empty()) else {
+                continue;
+            };
             let mut observed = Evaluator::new(&self.dataset, None)
                 .all(node, spec.variables[unknown.variable].space);
             observed.retain(|value| value.is_finite());
             let (mean, sd) = (math::mean(&observed), math::sd(&observed));
             if sd > 0.0 {
-                for &(_, coordinate) in self.coordinates.sampled(unknown.variable) {
+                for &(_, coordinate) in places {
                     position[coordinate] = mean + sd * position[coordinate] / 2.0;
                 }
             }

@@ -5,7 +5,7 @@ use super::Dataset;
 use super::spec::{Spec, VariableId};
 
 /// Unknown elements and their coordinates, by element.
-type Places = Vec<(usize, usize)>;
+pub type Places = Vec<(usize, usize)>;
 
 pub struct Coordinates {
     /// For each variable.
@@ -24,12 +24,14 @@ impl Coordinates {
 
     /// Gives the next coordinates to these elements, in the order given. All that are sampled
     /// must come before any that is not.
-    pub fn assign(&mut self, variable: VariableId, elements: &[usize], is_sampled: bool) {
+    pub fn assign(&mut self, variable: VariableId, elements: &[usize], is_sampled: bool) -> Places {
         let places = &mut if is_sampled { &mut self.sampled } else { &mut self.drawn }[variable];
-        places.extend(elements.iter().copied().zip(self.len..));
+        let added = Vec::from_iter(elements.iter().copied().zip(self.len..));
+        places.extend(&added);
         places.sort();
         self.len += elements.len();
         self.dimension = if is_sampled { self.len } else { self.dimension };
+        added
     }
 
     pub fn len(&self) -> usize {

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use super::cases::Enumeration;
 use super::labels::{self, Labels};
 use super::spec::{Axis, AxisId, Op, SpaceId, Spec, VariableId};
-use super::{Evaluator, Kept};
+use super::{Binding, Evaluator, Kept};
 use crate::data::{Cells, Element, FieldValue};
 use crate::error::shown;
 use crate::math::Shape;
@@ -14,7 +14,8 @@ use crate::{Error, Result};
 
 /// Offsets are kept in 32 bits.
 const MAX_ELEMENTS: f64 = 2e9;
-const MAX_DRAWS: usize = 256;
+/// Not a power of 2, at which stride a draw's values would all compete for one line of cache.
+const MAX_DRAWS: usize = 200;
 const MAX_NUMBERS: usize = 1 << 20;
 
 #[derive(Clone)]
@@ -29,6 +30,9 @@ pub struct Dataset {
     pub codes: Vec<Vec<f64>>,
     /// In a simulation every cell has a value, and these are 1 for those that count as missing.
     pub hidden: HashMap<VariableId, Vec<f64>>,
+    /// For a column, the round in which each cell was dropped, or 0.
+    pub dropped: HashMap<VariableId, Vec<u8>>,
+    pub binding: Binding,
     pub labels: Labels,
     /// For each axis.
     pub lengths: Vec<usize>,
@@ -83,8 +87,19 @@ impl Dataset {
         cells.resize(spec.variables.len(), Vec::new());
 
         let (hidden, kept, levels) = (HashMap::new(), inherited.clone(), Vec::new());
-        let mut dataset =
-            Self { spec, fields, cells, codes, hidden, labels, lengths, kept, levels };
+        let mut dataset = Self {
+            spec,
+            fields,
+            cells,
+            codes,
+            hidden,
+            dropped: HashMap::new(),
+            binding: Binding::default(),
+            labels,
+            lengths,
+            kept,
+            levels,
+        };
         dataset.check_sizes()?;
         for (id, column) in spec.columns() {
             if let Some(group) = column.group {
@@ -143,7 +158,9 @@ impl Dataset {
 
     /// How many draws to evaluate together, so that their whole arrays stay small.
     pub fn draws_at_once(&self) -> usize {
-        (MAX_NUMBERS / self.largest_size()).clamp(1, MAX_DRAWS)
+        let wholes = self.spec.nodes.iter().filter(|node| node.moves && node.op.is_whole());
+        (MAX_NUMBERS / wholes.map(|node| self.size(node.space)).fold(1, usize::max))
+            .clamp(1, MAX_DRAWS)
     }
 
     /// How the vectors along an axis lie among the elements of a space.

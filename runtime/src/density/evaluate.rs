@@ -1,17 +1,18 @@
 //! Evaluates nodes of a [`Spec`](super::spec::Spec) at chosen elements, for the data alone or for
 //! many draws at once. Only what those elements need is computed.
 
-use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
+use super::program::{Instruction, Program};
 use super::spec::{Leaf, Node, NodeId, Op, Reduction, SpaceId, VariableId};
-use super::{Coordinates, Dataset, operations};
+use super::{Coordinates, Dataset, Rewrite};
 use crate::math::{self, RoutineCall};
 
 /// How many numbers to work on at once: enough to hide the cost of choosing an operation, and few
 /// enough to stay in cache.
-const BATCH: usize = 2048;
+const BATCH: usize = 4096;
+const LEAST_ELEMENTS: usize = 64;
 
 /// Scalars, and arrays that can only be computed whole.
 pub type Kept = HashMap<NodeId, Arc<Vec<f64>>>;
@@ -65,13 +66,26 @@ impl<'a> Evaluator<'a> {
 
     /// The elements of a space at which a condition on the data holds.
     pub fn those_where(dataset: &Dataset, condition: NodeId, space: SpaceId) -> Vec<usize> {
-        let holds = Evaluator::new(dataset, None).all(condition, space);
-        (0..holds.len()).filter(|&element| holds[element] != 0.0).collect()
+        if dataset.kept.get(&condition).is_some_and(|scalar| scalar[..] == [0.0]) {
+            return Vec::new();
+        }
+        let (mut evaluator, mut those) = (Evaluator::new(dataset, None), Vec::new());
+        for elements in evaluator.batches(space) {
+            let holds = evaluator.values(condition, &elements);
+            those.extend(
+                elements
+                    .into_iter()
+                    .zip(holds)
+                    .filter(|(_, holds)| *holds != 0.0)
+                    .map(|(element, _)| element),
+            );
+        }
+        those
     }
 
     /// How many elements to ask for at once.
     pub fn batch(&self) -> usize {
-        BATCH.div_ceil(self.draws)
+        BATCH.div_ceil(self.draws).max(LEAST_ELEMENTS)
     }
 
     pub fn batches(&self, space: SpaceId) -> impl Iterator<Item = Vec<usize>> + use<> {
@@ -117,45 +131,43 @@ impl<'a> Evaluator<'a> {
             .collect()
     }
 
-    /// Goes through the element-wise nodes under `root` in order, so that each is computed once,
-    /// and those of the data once for all draws.
+    /// Each element-wise node under `root` is computed once, and those of the data once for all draws.
     fn compute(&mut self, root: NodeId, elements: &[usize]) -> Vec<f64> {
-        let nodes = self.dataset.spec.nodes;
-        let mut needed: BTreeMap<NodeId, Option<Vec<NodeId>>> = BTreeMap::new();
-        let mut pending = vec![root];
-        while let Some(id) = pending.pop() {
-            let is_alike = nodes[id].space == nodes[root].space;
-            let is_kept = self.dataset.kept.contains_key(&id) || self.kept.contains_key(&id);
-            needed.entry(id).or_insert_with(|| {
-                let operands = nodes[id].op.elementwise().filter(|_| is_alike && !is_kept);
-                operands.inspect(|operands| pending.extend(operands))
-            });
+        let (dataset, nodes) = (self.dataset, self.dataset.spec.nodes);
+        let is_shared = |id: NodeId| self.draws > 1 && !nodes[id].moves;
+        let (mut pending, mut needed) = (BTreeSet::from([root]), BTreeMap::new());
+        while let Some(id) = pending.pop_last() {
+            let is_kept = dataset.kept.contains_key(&id) || self.kept.contains_key(&id);
+            let is_own =
+                nodes[id].space == nodes[root].space && !is_kept && (id == root || !is_shared(id));
+            let operands = nodes[id].op.elementwise().filter(|_| is_own);
+            pending.extend(operands.iter().flatten());
+            needed.insert(id, operands);
         }
-        let mut results: BTreeMap<NodeId, Vec<f64>> = BTreeMap::new();
-        let draws = self.draws;
-        let is_shared = |id: NodeId| draws > 1 && nodes[root].moves && !nodes[id].moves;
-        for (id, operands) in needed {
-            let result = match operands {
-                Some(operands) => {
-                    let operand = |&x: &NodeId| match &results[&x][..] {
-                        data if is_shared(x) && nodes[id].moves => {
-                            Cow::Owned(self.for_each_draw(data))
-                        }
-                        values => Cow::Borrowed(values),
-                    };
-                    let operands = Vec::from_iter(operands.iter().map(operand));
-                    operations::apply(
-                        nodes[id].op,
-                        &Vec::from_iter(operands.iter().map(Cow::as_ref)),
-                    )
-                }
-                None if id == root => self.input(id, elements),
-                None if is_shared(id) => Self::new(self.dataset, None).values(id, elements),
-                None => self.values(id, elements),
-            };
-            results.insert(id, result);
+        if needed[&root].is_none() {
+            return self.input(root, elements);
         }
-        results.remove(&root).unwrap_or_default()
+        let (ids, draws) = (Vec::from_iter(needed.keys().copied()), self.draws);
+        let instruction = |(id, operands): (NodeId, Option<Vec<NodeId>>)| match operands {
+            Some(operands) => Instruction::Apply {
+                op: nodes[id].op,
+                operands: operands.iter().map(|x| ids.partition_point(|id| id < x)).collect(),
+                is_data: !nodes[id].moves,
+            },
+            None if draws > 1 && !nodes[id].moves => {
+                Instruction::ByElement(Self::new(dataset, None).values(id, elements))
+            }
+            None if dataset.spec.is_scalar(nodes[id].space) => {
+                Instruction::ByDraw(self.whole(id).to_vec())
+            }
+            None => Instruction::ByBoth(self.values(id, elements)),
+        };
+        let instructions = needed.into_iter().map(instruction).collect();
+        dataset.binding.instruction_set.run(Program {
+            instructions,
+            elements: elements.len(),
+            draws,
+        })
     }
 
     fn input(&mut self, id: NodeId, elements: &[usize]) -> Vec<f64> {
@@ -230,6 +242,14 @@ impl<'a> Evaluator<'a> {
             Leaf::Missing if let Some(hidden) = dataset.hidden.get(&variable) => {
                 return self.pick(hidden, elements);
             }
+            Leaf::Dropped => {
+                let rounds = dataset.dropped.get(&variable);
+                return elements
+                    .iter()
+                    .map(|&at| rounds.is_some_and(|rounds| rounds[at] > 0).into())
+                    .collect();
+            }
+            Leaf::Integrates => return vec![dataset.binding.uses(Rewrite::Integrate).into()],
             Leaf::Trial => return self.trial.clone(),
             Leaf::Bias | Leaf::Weight | Leaf::Pivot => {
                 let set =

@@ -1,15 +1,24 @@
 //! Lays out what a loop reads: in blocks of one vector, with all that a block needs side by side.
 
-use super::spec::{Axis, Loop, SpaceId, Spec, Step};
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::merging::{Merged, merge};
+use super::spec::{Axis, Loop, NodeId, SpaceId, Spec, Step};
 use super::{Dataset, Evaluator};
 use crate::math::{Aligned, MAX_LANES, aligned_zeros};
 
 /// Sorting smaller groups leaves every block mixed, and makes its additions wait for each other.
 const MIN_SORTED_GROUP: usize = 5;
+/// Blocks between one folding of the running sums and the next. That bounds their rounding
+/// error, and keeps a product of factors up to 2 from overflowing.
+const MAX_RUN: usize = 512;
 
 /// The last block's spare lanes hold zeros, and repeat its last offsets.
 pub struct Layout {
-    pub elements: usize,
+    /// The place of its first element in the buffers.
+    pub first: usize,
+    pub runs: Vec<Run>,
     /// For each block, a vector of each staged column.
     pub columns: Aligned,
     /// For each block and unknown, a bit for each lane that has a coordinate. The patterns of gaps
@@ -19,6 +28,12 @@ pub struct Layout {
     pub first_cells: Vec<usize>,
     /// For each block, each of the loop's links.
     pub links: Vec<Link>,
+}
+
+/// Consecutive blocks whose lanes have the same weights. A spare lane's is 0.
+pub struct Run {
+    pub end: usize,
+    pub weights: [f64; MAX_LANES],
 }
 
 /// Where in another array the lanes of a block gather from or scatter to.
@@ -62,6 +77,11 @@ pub struct Order {
     pub elements: Vec<usize>,
     /// Each element's place among those, if they are rearranged and anything points into them.
     places: Vec<u32>,
+    /// These two are empty unless rows were merged.
+    weights: Vec<f64>,
+    replaced: HashMap<NodeId, Vec<(usize, f64)>>,
+    /// If so, how many are left, and whether any was compressed.
+    pub merged_len: Option<(usize, bool)>,
 }
 
 impl Order {
@@ -80,18 +100,22 @@ impl Order {
             Some(level) => dataset.levels[level].order.clone(),
             None => sorted(dataset, space),
         };
+        if let Some(Merged { elements, weights, replaced }) = merge(dataset, space, &elements) {
+            let merged_len = Some((elements.len(), !replaced.is_empty()));
+            return Self { elements, places: Vec::new(), weights, replaced, merged_len };
+        }
         let has_buffer = dataset.spec.buffers.iter().any(|buffer| buffer.space == space);
         let mut places =
             vec![0; if has_buffer && !elements.is_sorted() { elements.len() } else { 0 }];
         if !places.is_empty() {
             elements.iter().zip(0..).for_each(|(&element, place)| places[element] = place);
         }
-        Self { elements, places }
+        Self { elements, places, ..Self::default() }
     }
 
     /// Keeps only what [`Self::place`] needs.
     pub fn into_places(self) -> Self {
-        Self { elements: Vec::new(), ..self }
+        Self { places: self.places, merged_len: self.merged_len, ..Self::default() }
     }
 
     pub fn place(&self, element: usize) -> usize {
@@ -159,16 +183,51 @@ pub fn sorted(dataset: &Dataset, space: SpaceId) -> Vec<usize> {
     order
 }
 
-impl Layout {
-    /// `first_cells` has each variable's first coordinate.
-    pub fn new(
-        dataset: &Dataset,
-        pass: &Loop,
-        orders: &[Order],
-        lanes: usize,
-        first_cells: &[usize],
-    ) -> Self {
-        let (mut evaluator, order) = (Evaluator::new(dataset, None), &orders[pass.space].elements);
+/// All that a loop runs over.
+pub struct Rows<'a> {
+    pub dataset: &'a Dataset,
+    pub pass: &'a Loop,
+    pub orders: &'a [Order],
+    /// Each variable's first coordinate.
+    pub first_coordinates: &'a [usize],
+}
+
+impl Rows<'_> {
+    pub fn len(&self) -> usize {
+        self.orders[self.pass.space].elements.len()
+    }
+
+    pub fn first_cells(&self) -> Vec<usize> {
+        self.pass.cells.iter().map(|&id| self.first_coordinates[id]).collect()
+    }
+
+    fn runs(&self, places: Range<usize>, lanes: usize) -> Vec<Run> {
+        let (all, mut runs, mut start) =
+            (&self.orders[self.pass.space].weights, Vec::<Run>::new(), 0);
+        for (block, first) in places.clone().step_by(lanes).enumerate() {
+            let weights = std::array::from_fn(|lane| match first + lane {
+                place if lane < lanes && place < places.end => {
+                    all.get(place).copied().unwrap_or(1.0)
+                }
+                _ => 0.0,
+            });
+            match runs.last_mut() {
+                Some(run) if run.weights == weights && block < start + MAX_RUN => run.end += 1,
+                _ => {
+                    start = block;
+                    runs.push(Run { end: block + 1, weights });
+                }
+            }
+        }
+        runs
+    }
+
+    /// Of the elements at these places in the order.
+    pub fn layout(&self, places: Range<usize>) -> Layout {
+        let (&Self { dataset, pass, orders, .. }, lanes) =
+            (self, self.dataset.binding.instruction_set.lanes());
+        let (mut evaluator, order) =
+            (Evaluator::new(dataset, None), &orders[pass.space].elements[places.clone()]);
         let (blocks, staged, cells, links) =
             (order.len().div_ceil(lanes), pass.staged.len(), pass.cells.len(), pass.links.len());
         let (mut columns, mut gaps, mut all_links) = (
@@ -209,7 +268,20 @@ impl Layout {
                 }
             }
         }
-        let first_cells = pass.cells.iter().map(|&id| first_cells[id]).collect();
-        Self { elements: order.len(), columns, gaps, first_cells, links: all_links }
+        for (column, id) in pass.staged.iter().enumerate() {
+            let replaced = orders[pass.space].replaced.get(id).into_iter().flatten();
+            for &(place, value) in replaced.filter(|(place, _)| places.contains(place)) {
+                let at = place - places.start;
+                columns[(at / lanes * staged + column) * lanes + at % lanes] = value;
+            }
+        }
+        Layout {
+            first: 0,
+            runs: self.runs(places, lanes),
+            columns,
+            gaps,
+            first_cells: self.first_cells(),
+            links: all_links,
+        }
     }
 }

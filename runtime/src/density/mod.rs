@@ -1,19 +1,24 @@
 //! Log densities: the trait that the sampler takes, and how a compiled model and its data become one.
 
+mod binding;
 mod bound;
 mod cases;
 mod coordinates;
 mod dataset;
+mod elimination;
 mod evaluate;
+mod explanation;
 mod features;
 mod forward;
 mod independent;
 mod labels;
 mod layout;
+mod merging;
 mod missingness;
-mod operations;
+mod parts;
 #[doc(hidden)]
 mod plan;
+mod program;
 mod requirements;
 #[doc(hidden)]
 mod row_loop;
@@ -23,10 +28,12 @@ mod simulate;
 pub mod spec;
 mod states;
 
+pub use binding::{Binding, Rewrite};
 pub use bound::ModelDensity;
 pub use coordinates::Coordinates;
 pub use dataset::Dataset;
 pub use evaluate::{Evaluator, Kept, Tuning, Unknowns};
+pub use explanation::{Explanation, Treatment};
 pub use features::{Feature, Ranks};
 pub use forward::{Recorder, Simulator};
 pub use missingness::{MissingCells, MissingPattern, Missingness, MissingnessPredictor};

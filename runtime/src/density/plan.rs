@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::layout::{Layout, Order};
+use super::layout::{Layout, Order, Rows};
+use super::parts::{Parts, Work};
 use super::spec::Step;
 use super::{Coordinates, Dataset, Evaluator};
 use crate::math::{Aligned, InstructionSet, MAX_LANES, Routine, RoutineCall, Shape, aligned_zeros};
@@ -31,14 +32,13 @@ enum Prepared {
     Element(usize),
     Whole { routine: Option<(Routine, Shape)>, operands: Vec<Range<usize>>, result: Range<usize> },
     Loop(Layout),
+    Parts(Parts),
 }
 
 impl Plan {
     /// Also gives the buffers as each chain starts with them.
-    pub(super) fn new(
-        dataset: &Dataset,
-        instruction_set: InstructionSet,
-    ) -> (Self, Coordinates, Aligned) {
+    pub(super) fn new(dataset: &Dataset) -> (Self, Coordinates, Aligned) {
+        let instruction_set = dataset.binding.instruction_set;
         let (spec, mut evaluator) = (dataset.spec, Evaluator::new(dataset, None));
         let orders = Vec::from_iter((0..spec.spaces.len()).map(|space| Order::new(dataset, space)));
         let Numbering { coordinates, first_cells, locals, first_scalar } =
@@ -79,18 +79,17 @@ impl Plan {
                 operands: operands.iter().copied().map(range).collect(),
                 result: range(result),
             },
-            Step::Loop(ref pass) => Prepared::Loop(Layout::new(
-                dataset,
-                pass,
-                &orders,
-                instruction_set.lanes(),
-                &first_cells,
-            )),
+            Step::Loop(ref pass) => {
+                let rows = Rows { dataset, pass, orders: &orders, first_coordinates: &first_cells };
+                Parts::new(&rows, &starts, &mut end)
+                    .map_or_else(|| Prepared::Loop(rows.layout(0..rows.len())), Prepared::Parts)
+            }
         };
         let (steps, constants) = (
             spec.steps.iter().map(prepare).collect(),
             spec.constants.iter().map(|id| dataset.kept[id][0]).collect(),
         );
+        buffers.resize(end, 0.0);
         let orders = orders.into_iter().map(Order::into_places).collect();
         (
             Self { instruction_set, starts, locals, orders, steps, sums, first_scalar, constants },
@@ -128,12 +127,21 @@ impl Plan {
         at
     }
 
-    #[inline]
-    pub(super) fn layout(&self, step: usize) -> &Layout {
-        let Prepared::Loop(layout) = &self.steps[step] else {
-            unreachable!("the plan is made for this density")
-        };
-        layout
+    /// Takes the buffers, the gradient and the place for the loop's sums.
+    pub(super) fn run_work(
+        &self,
+        step: usize,
+        work: &Work,
+        [buffers, gradient, totals]: [&mut [f64]; 3],
+        position: &[f64],
+    ) {
+        match &self.steps[step] {
+            Prepared::Loop(layout) => {
+                work(layout, &self.starts, [buffers, gradient, totals], position)
+            }
+            Prepared::Parts(parts) => parts.run(work, buffers, position, gradient, totals),
+            _ => unreachable!("the plan is made for this density"),
+        }
     }
 
     /// How many operands a step has, a way to get each, and the place for its result.
@@ -210,16 +218,18 @@ impl Numbering {
         let (spec, mut evaluator) = (dataset.spec, Evaluator::new(dataset, None));
         let elements = spec.unknowns.iter().map(|unknown| {
             let variable = &spec.variables[unknown.variable];
-            let mask = evaluator.all(unknown.mask, variable.space);
-            (
-                unknown.variable,
-                orders[variable.space]
-                    .elements
-                    .iter()
-                    .copied()
-                    .filter(|&element| mask[element] != 0.0)
-                    .collect(),
-            )
+            let mut sampled = Vec::new();
+            for elements in orders[variable.space].elements.chunks(evaluator.batch()) {
+                let mask = evaluator.values(unknown.mask, elements);
+                sampled.extend(
+                    elements
+                        .iter()
+                        .zip(mask)
+                        .filter(|(_, mask)| *mask != 0.0)
+                        .map(|(&element, _)| element),
+                );
+            }
+            (unknown.variable, sampled)
         });
         let mut unknowns: Vec<(usize, Vec<usize>)> = elements.collect();
         let (is_cells, is_scalar) = (

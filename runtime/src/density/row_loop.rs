@@ -10,10 +10,6 @@ use super::Plan;
 use super::layout::{Layout, Link, Spacing};
 use crate::math::{Lanes, MAX_LANES, Real, VectorJob};
 
-/// Blocks between one folding of the running sums and the next. That bounds their rounding
-/// error, and keeps a product of factors up to 2 from overflowing.
-const RUN: usize = 512;
-
 /// What a block of rows adds to the log density and to its gradient.
 pub trait LoopBody<
     const SCALARS: usize,
@@ -32,9 +28,9 @@ pub trait LoopBody<
 /// One vector's worth of rows.
 pub struct Block<'a, S: Simd> {
     simd: S,
-    /// Its first element, and a bit for each lane that is not past the last.
+    /// The place of its first element in the buffers.
     first: usize,
-    live: u8,
+    weights: Lanes<S>,
     scalars: &'a [f64],
     columns: &'a [f64],
     gaps: &'a [u8],
@@ -111,7 +107,7 @@ impl<S: Simd> Block<'_, S> {
     #[inline(always)]
     pub fn scatter(&mut self, buffer: usize, link: usize, values: Lanes<S>) {
         let zero = self.constant(0.0);
-        let values = Lanes::select(Lanes::mask(self.simd, self.live), values, zero);
+        let values = weighted(values, self.weights);
         let (sums, Link { offsets, spacing }) =
             (&mut self.buffers[self.starts[buffer]..], &self.links[link]);
         match *spacing {
@@ -168,17 +164,33 @@ impl Plan {
     where
         B: LoopBody<SCALARS, COLUMNS, CELLS, SUMS>,
     {
-        let (layout, scalars, body) = (self.layout(step), &scalars, PhantomData::<B>);
-        self.instruction_set.run(Pass::<B, SCALARS, COLUMNS, CELLS, SUMS> {
-            layout,
-            scalars,
-            starts: &self.starts,
-            buffers,
-            position,
-            gradient,
-            body,
-        })
+        let (mut totals, instruction_set) = ([0.0; SUMS], self.instruction_set);
+        let work = |layout: &Layout,
+                    starts: &[usize],
+                    [buffers, gradient, totals]: [&mut [f64]; 3],
+                    position: &[f64]| {
+            totals.copy_from_slice(&instruction_set.run(
+                Pass::<B, SCALARS, COLUMNS, CELLS, SUMS> {
+                    layout,
+                    scalars: &scalars,
+                    starts,
+                    buffers,
+                    position,
+                    gradient,
+                    body: PhantomData,
+                },
+            ));
+        };
+        self.run_work(step, &work, [buffers, gradient, &mut totals], position);
+        totals
     }
+}
+
+/// A spare lane may hold NaN.
+#[inline(always)]
+fn weighted<T: Real>(values: T, weights: T) -> T {
+    let zero = values.constant(0.0);
+    T::select(weights.equal(zero), zero, values.mul(weights))
 }
 
 struct Pass<
@@ -213,19 +225,13 @@ where
         let (scalars, all_columns, all_gaps) =
             (*self.scalars, &layout.columns[..], &layout.gaps[..]);
         let (lanes, zero) = (Lanes::<S>::LEN, Lanes::splat(simd, 0.0));
-        let (full_blocks, spare_rows) = (layout.elements / lanes, layout.elements % lanes);
         let mut next_cells: [usize; CELLS] =
             *layout.first_cells.first_chunk().expect("one for each column");
         let mut totals = [zero; SUMS];
 
         let mut first = 0;
-        while first * lanes < layout.elements {
-            // A last, partial block is a run of its own, so only there need lanes be discarded.
-            let (end, live) = if first < full_blocks {
-                (full_blocks.min(first + RUN), u8::MAX)
-            } else {
-                (first + 1, (1 << spare_rows) - 1)
-            };
+        for run in &layout.runs {
+            let (end, weights) = (run.end, Lanes::load(simd, &run.weights));
             let mut sums = [zero; SUMS];
             for index in first..end {
                 let columns = &all_columns[index * COLUMNS * lanes..][..COLUMNS * lanes];
@@ -233,8 +239,8 @@ where
                     *all_gaps[index * CELLS..].first_chunk().expect("one for each column");
                 let mut block = Block {
                     simd,
-                    first: index * lanes,
-                    live,
+                    first: layout.first + index * lanes,
+                    weights,
                     scalars: &scalars,
                     columns,
                     gaps: &gaps,
@@ -250,14 +256,11 @@ where
                     next_cells[cell] += gaps[cell].count_ones() as usize;
                 }
             }
-            for sum in 0..SUMS {
-                sums[sum] = Lanes::select(Lanes::mask(simd, live), sums[sum], zero);
-            }
             for sum in SUMS - B::PRODUCTS..SUMS {
                 sums[sum] = sums[sum].ln_1p();
             }
             for sum in 0..SUMS {
-                totals[sum] = totals[sum].add(sums[sum]);
+                totals[sum] = totals[sum].add(weighted(sums[sum], weights));
             }
             first = end;
         }

@@ -25,6 +25,13 @@ pub struct Spec {
     pub variables: &'static [Variable],
     pub unknowns: &'static [Unknown],
     pub centrings: &'static [Centring],
+    /// For a column, the missing cells that nothing reads, given those dropped so far.
+    pub unread: &'static [(VariableId, NodeId)],
+    pub integrals: &'static [Integral],
+    /// Why a Normal array is not integrated out.
+    pub hindrances: &'static [(VariableId, &'static str)],
+    /// A row takes the first that applies to it.
+    pub roles: &'static [Roles],
     pub discrete: &'static [Discrete],
     /// Each after the one around it.
     pub levels: &'static [Level],
@@ -116,6 +123,24 @@ pub struct Centring {
     pub information: f64,
     /// The location, the unknown less that, and the logarithm of the scale.
     pub parts: [NodeId; 3],
+}
+
+/// The normal distribution of a variable's coordinates, given those of the integrals before it.
+pub struct Integral {
+    pub variable: VariableId,
+    pub mask: NodeId,
+    pub mean: NodeId,
+    pub sd: NodeId,
+}
+
+/// How a gradient depends on the staged columns of some rows: in any way on the keys, and on the
+/// others as a polynomial of degree 2.
+pub struct Roles {
+    pub space: SpaceId,
+    pub applies: NodeId,
+    pub keys: &'static [NodeId],
+    pub linear: &'static [NodeId],
+    pub quadratic: &'static [NodeId],
 }
 
 /// A discrete parameter, or the missing cells of a discrete column.
@@ -274,6 +299,10 @@ pub struct Loop {
     pub cells: &'static [VariableId],
     /// Offsets, and the space that they point into.
     pub links: &'static [(NodeId, SpaceId)],
+    pub reads: &'static [BufferId],
+    pub writes: &'static [BufferId],
+    /// Its operations for each element, which are no fewer than its sums.
+    pub cost: usize,
 }
 
 pub struct Node {
@@ -307,6 +336,8 @@ pub enum Leaf {
     Free,
     Observed,
     Missing,
+    Dropped,
+    Integrates,
     Code,
     ObservedCode,
     CaseValue,
@@ -401,6 +432,12 @@ impl Variable {
             Kind::Column(column) => Some(column),
             _ => None,
         }
+    }
+}
+
+impl Leaf {
+    pub fn holds_cells(self) -> bool {
+        matches!(self, Self::Value | Self::Observed | Self::Code | Self::ObservedCode)
     }
 }
 

@@ -5,7 +5,7 @@ use std::ops::Deref;
 
 use super::{Fit, Model, from_cells, model};
 use crate::density::{Dataset, Kept, ModelDensity};
-use crate::{Error, InstructionSet, Nuts, Result};
+use crate::{Error, Nuts, Result};
 
 /// A model's data without the rows that lack any cell. It reads as the struct does, and
 /// `standardize` and `bspline` keep the constants of the full data, so that the two fits' slopes
@@ -18,7 +18,7 @@ use crate::{Error, InstructionSet, Nuts, Result};
 /// assert_eq!(complete.rows(), [0, 2, 3, 4]);
 /// let fit = complete.sample(&Nuts::default().seed(1))?;
 /// assert_eq!(fit.posterior().names(), ["mu", "sigma"]);
-/// assert_eq!(complete.bind(InstructionSet::widest())?.dimension(), 2);
+/// assert_eq!(complete.bind(&Nuts::default())?.dimension(), 2);
 /// # Ok::<(), lacuna::Error>(())
 /// ```
 #[derive(Clone)]
@@ -51,7 +51,7 @@ impl<M: Model> CompleteCases<M> {
     ///
     /// As there. A row that an error names is counted in the full data.
     pub fn sample(&self, nuts: &Nuts) -> Result<Fit<M>> {
-        let fitted = model::fit(self.bind(nuts.instruction_set)?, nuts);
+        let fitted = model::fit(self.bind(nuts)?, nuts);
         fitted.map(Fit::new).map_err(|error| self.in_full_data(error))
     }
 
@@ -60,9 +60,9 @@ impl<M: Model> CompleteCases<M> {
     /// # Errors
     ///
     /// If the data do not fit the model.
-    pub fn bind(&self, instruction_set: InstructionSet) -> Result<ModelDensity> {
+    pub fn bind(&self, nuts: &Nuts) -> Result<ModelDensity> {
         Dataset::new(M::__spec(), &self.data.__fields(), &self.figures)
-            .and_then(|dataset| ModelDensity::new(dataset, instruction_set))
+            .and_then(|dataset| ModelDensity::new(dataset, nuts.binding))
             .map_err(|error| self.in_full_data(error))
     }
 

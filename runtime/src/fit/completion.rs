@@ -1,6 +1,8 @@
 //! Turns the sampler's positions into draws of every unknown, each as its own value.
 
-use rand::rngs::ChaCha8Rng;
+use rand::SeedableRng;
+use rand::rngs::{ChaCha8Rng, Xoshiro256PlusPlus};
+use rand_distr::StandardNormal;
 
 use crate::density::{Evaluator, LogDensity, ModelDensity, simulate};
 use crate::random::pick;
@@ -10,16 +12,27 @@ pub fn complete(density: &mut ModelDensity, draws: &mut [f64], rng: &mut ChaCha8
     if !density.dataset.levels.is_empty() {
         draw_summed_out(density, draws, rng);
     }
+    draw_integrated(density, draws, rng);
     constrain(density, draws);
-    let (dataset, coordinates) = (&*density.dataset, &*density.coordinates);
-    for recipe in dataset.spec.recipes {
-        let space = dataset.spec.variables[recipe.variable].space;
-        let elements = Evaluator::those_where(dataset, recipe.drawn, space);
-        let places = elements
-            .into_iter()
-            .filter_map(|at| Some((at, coordinates.find(recipe.variable, at)?)));
-        fill(density, draws, &[&Vec::from_iter(places)], |evaluator, _, elements| {
-            simulate(evaluator, recipe, elements, rng)
+    for (recipe, places) in &density.replay.recipes {
+        fill(density, draws, &[places], |evaluator, _, elements| {
+            simulate(evaluator, &density.dataset.spec.recipes[*recipe], elements, rng)
+        });
+    }
+}
+
+/// Their coordinates, as if the sampler had moved them too.
+fn draw_integrated(density: &ModelDensity, draws: &mut [f64], rng: &mut ChaCha8Rng) {
+    // There can be many millions, and this generator is several times quicker.
+    let mut rng = Xoshiro256PlusPlus::from_rng(rng);
+    for (integral, places) in density.dataset.spec.integrals.iter().zip(&density.replay.integrals) {
+        fill(density, draws, &[places], |evaluator, _, elements| {
+            let [mut values, sds] =
+                [integral.mean, integral.sd].map(|id| evaluator.values(id, elements));
+            values.iter_mut().zip(sds).for_each(|(value, sd)| {
+                *value += sd * rand_distr::Distribution::<f64>::sample(&StandardNormal, &mut rng)
+            });
+            values
         });
     }
 }
@@ -27,13 +40,23 @@ pub fn complete(density: &mut ModelDensity, draws: &mut [f64], rng: &mut ChaCha8
 /// Replaces each coordinate by the value that it stands for.
 pub fn constrain(density: &ModelDensity, draws: &mut [f64]) {
     let spec = density.dataset.spec;
-    let unknowns =
-        Vec::from_iter(spec.unknowns.iter().filter(|unknown| !spec.is_unconstrained(unknown)));
-    let places = Vec::from_iter(
-        unknowns.iter().map(|unknown| density.coordinates.sampled(unknown.variable)),
-    );
+    let sampled = spec
+        .unknowns
+        .iter()
+        .map(|unknown| (unknown.variable, density.coordinates.sampled(unknown.variable)));
+    let integrated = spec
+        .integrals
+        .iter()
+        .map(|integral| integral.variable)
+        .zip(density.replay.integrals.iter().map(Vec::as_slice));
+    let with_value = |(id, places)| {
+        let unknown = spec.unknowns.iter().find(|unknown| unknown.variable == id)?;
+        (!spec.is_unconstrained(unknown)).then_some((unknown.value, places))
+    };
+    let (values, places): (Vec<_>, Vec<_>) =
+        sampled.chain(integrated).filter_map(with_value).unzip();
     fill(density, draws, &places, |evaluator, which, elements| {
-        evaluator.values(unknowns[which].value, elements)
+        evaluator.values(values[which], elements)
     });
 }
 
@@ -45,6 +68,9 @@ fn fill(
     mut compute: impl FnMut(&mut Evaluator, usize, &[usize]) -> Vec<f64>,
 ) {
     let width = density.coordinates.len();
+    if lists.iter().all(|list| list.is_empty()) {
+        return;
+    }
     for batch in draws.chunks_mut(density.dataset.draws_at_once() * width) {
         let each: Vec<&[f64]> = batch.chunks_exact(width).collect();
         let (mut evaluator, mut computed) = (density.evaluator(&each), Vec::new());
@@ -56,11 +82,10 @@ fn fill(
         }
         let count = each.len();
         for (some, values) in computed {
-            for (&(_, coordinate), values) in some.iter().zip(values.chunks_exact(count)) {
-                batch
-                    .chunks_exact_mut(width)
-                    .zip(values)
-                    .for_each(|(draw, &value)| draw[coordinate] = value);
+            for (at, draw) in batch.chunks_exact_mut(width).enumerate() {
+                for (&(_, coordinate), own) in some.iter().zip(values.chunks_exact(count)) {
+                    draw[coordinate] = own[at];
+                }
             }
         }
     }

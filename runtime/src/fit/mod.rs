@@ -21,11 +21,11 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use crate::density::{Coordinates, Dataset, Evaluator, Unknowns};
+use crate::density::{Coordinates, Dataset, Evaluator, Explanation, Unknowns};
 pub use array_draws::{ArrayDraws, Key};
 pub use calibration::{Calibration, CalibrationRow, Miscalibration};
 pub use complete_cases::CompleteCases;
-pub use convergence::{Convergence, Ranker, normal_scores};
+pub use convergence::{Convergence, Ranker, normal_scores, sorted};
 pub use diagnostics::Diagnostics;
 pub use draws::Draws;
 pub use handle::{Array, Axes, Handle, Scalar, UnknownAxes, handle};
@@ -55,6 +55,7 @@ pub(crate) struct Fitted {
     pub posterior: Posterior,
     pub dataset: Arc<Dataset>,
     pub coordinates: Arc<Coordinates>,
+    pub explanation: Arc<Explanation>,
 }
 
 impl<M> Fit<M> {
@@ -79,6 +80,11 @@ impl<M> Fit<M> {
     /// How the sampler behaved.
     pub fn diagnostics(&self) -> Diagnostics {
         self.posterior().diagnostics()
+    }
+
+    /// How each unknown was found; see [`Explanation`].
+    pub fn explain(&self) -> Explanation {
+        Explanation::clone(&self.fitted.explanation)
     }
 
     /// The seed that repeats this fit, whether it was given or chosen at random.

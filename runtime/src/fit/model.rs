@@ -10,8 +10,9 @@ use super::target::ModelTarget;
 use super::{Calibration, CompleteCases, Fit, Fitted, Posterior, calibration, rounds, verdict};
 use crate::data::{Cells, FieldValue, Request, csv};
 use crate::density::spec::{Column, Spec, Variable, VariableId};
-use crate::density::{Dataset, Kept, LogDensity, Missingness, ModelDensity, explain_failure};
-use crate::math::InstructionSet;
+use crate::density::{
+    Dataset, Explanation, Kept, LogDensity, Missingness, ModelDensity, Rewrite, explain_failure,
+};
 use crate::sampler::{Nuts, Shape};
 use crate::{Error, Result};
 
@@ -70,17 +71,26 @@ pub trait Model: Compiled {
     /// # Ok::<(), lacuna::Error>(())
     /// ```
     fn sample(&self, nuts: &Nuts) -> Result<Fit<Self>> {
-        fit(self.bind(nuts.instruction_set)?, nuts).map(Fit::new)
+        fit(self.bind(nuts)?, nuts).map(Fit::new)
     }
 
-    /// Checks the data and gives the log density that [`Model::sample`] would draw from; see
+    /// Checks the data and gives the log density that [`Model::sample`] would draw from with these settings; see
     /// [`ModelDensity`] for an example.
     ///
     /// # Errors
     ///
     /// If the data do not fit the model.
-    fn bind(&self, instruction_set: InstructionSet) -> Result<ModelDensity> {
-        ModelDensity::new(dataset_of(self)?, instruction_set)
+    fn bind(&self, nuts: &Nuts) -> Result<ModelDensity> {
+        ModelDensity::new(dataset_of(self)?, nuts.binding)
+    }
+
+    /// What [`Model::sample`] would do with this model and data; see [`Explanation`].
+    ///
+    /// # Errors
+    ///
+    /// If the data do not fit the model.
+    fn explain(&self) -> Result<Explanation> {
+        Ok(self.bind(&Nuts::default())?.explain())
     }
 
     /// What is missing and what goes with being missing, before any fit; see [`Missingness`].
@@ -162,15 +172,10 @@ pub(super) fn fit(density: ModelDensity, nuts: &Nuts) -> Result<Fitted> {
         cells,
         is_curved: dataset.spec.unknowns.iter().any(|unknown| unknown.is_curved),
     };
-    let run = rounds::sample(nuts, shape, || Box::new(ModelTarget::new(density.clone()))).map_err(
-        |error| {
-            let Error::NoStart { position } = &error else { return error };
-            let mut values = position.clone();
-            values.resize(coordinates.len(), f64::NAN);
-            constrain(&density, &mut values);
-            explain_failure(&dataset, density.unknowns(&[position], &[&values])).unwrap_or(error)
-        },
-    )?;
+    let run = match rounds::sample(nuts, shape, || Box::new(ModelTarget::new(density.clone()))) {
+        Err(Error::NoStart { position }) => return without_start(&density, nuts, position),
+        run => run?,
+    };
     let categories =
         Vec::from_iter((0..dataset.spec.variables.len()).map(|id| dataset.categories(id)));
     let name = |(variable, element, coordinate): (usize, usize, usize)| {
@@ -181,7 +186,24 @@ pub(super) fn fit(density: ModelDensity, nuts: &Nuts) -> Result<Fitted> {
         (dataset.element_name(variable, element), Entry { coordinate, row_name, categories })
     };
     let posterior = Posterior::new(run, coordinates.listed(&dataset).into_iter().map(name));
-    verdict::judge(&posterior.clone(), Fitted { posterior, dataset, coordinates })
+    verdict::judge(
+        &posterior.clone(),
+        Fitted { posterior, dataset, coordinates, explanation: density.explain().into() },
+    )
+}
+
+/// An integral may be what cannot be computed, and only the plain density can show which cell fails.
+fn without_start(density: &ModelDensity, nuts: &Nuts, position: Vec<f64>) -> Result<Fitted> {
+    let rewrites = [Rewrite::Drop, Rewrite::Integrate];
+    if rewrites.iter().any(|&rewrite| nuts.binding.uses(rewrite)) {
+        let nuts = rewrites.into_iter().fold(nuts.clone(), Nuts::without);
+        return fit(density.bound_again(nuts.binding)?, &nuts);
+    }
+    let mut values = position.clone();
+    values.resize(density.coordinates.len(), f64::NAN);
+    constrain(density, &mut values);
+    let failure = explain_failure(&density.dataset, density.unknowns(&[&position], &[&values]));
+    Err(failure.unwrap_or(Error::NoStart { position }))
 }
 
 fn say_once_that_it_is_slow() {

@@ -1,6 +1,6 @@
 //! Finds the coordinates at which unknowns have the values that a user gave as a start.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::density::ModelDensity;
 use crate::error::shown;
@@ -19,30 +19,47 @@ pub fn set(density: &ModelDensity, position: &mut [f64], values: &[(&str, f64)])
         for &(element, coordinate) in density.coordinates.sampled(unknown.variable) {
             places.insert(
                 dataset.element_name(unknown.variable, element),
-                (unknown.value, element, coordinate),
+                (unknown, element, coordinate),
             );
         }
     }
-    let place = |&(name, value): &(&str, f64)| {
-        Ok((*places.get(name).ok_or_else(|| no_such_start(name))?, value))
-    };
-    let wanted: Vec<_> = values.iter().map(place).collect::<Result<_>>()?;
+    // One that is drawn exactly needs no start.
+    let listed = density.coordinates.listed(dataset).into_iter();
+    let all: HashSet<String> =
+        listed.map(|(id, element, _)| dataset.element_name(id, element)).collect();
+    if let Some((name, _)) = values.iter().find(|(name, _)| !all.contains(*name)) {
+        return Err(no_such_start(name));
+    }
+    let values =
+        Vec::from_iter(values.iter().copied().filter(|(name, _)| places.contains_key(*name)));
+    let wanted = Vec::from_iter(values.iter().map(|&(name, value)| (places[name], value)));
 
     let mut draw = position.to_vec();
     draw.resize(density.coordinates.len(), 0.0);
     let mut unmet = 0;
     for _ in 0..MAX_SWEEPS {
         let mut is_settled = true;
-        for (at, &((node, element, coordinate), value)) in wanted.iter().enumerate() {
-            let from = draw[coordinate];
-            let mut value_at = |x: f64| {
-                draw[coordinate] = x;
-                density.evaluator(&[&draw]).values(node, &[element])[0]
-            };
-            let is_met = (value_at(from) - value).abs() <= TOLERANCE * value.abs().max(TOLERANCE);
-            if !is_met {
-                (draw[coordinate], is_settled, unmet) =
-                    (solve(&mut value_at, from, value).unwrap_or(from), false, at);
+        for (at, &((unknown, element, own), value)) in wanted.iter().enumerate() {
+            let value_in =
+                |draw: &[f64]| density.evaluator(&[draw]).values(unknown.value, &[element])[0];
+            if (value_in(&draw) - value).abs() <= TOLERANCE * value.abs().max(TOLERANCE) {
+                continue;
+            }
+            (is_settled, unmet) = (false, at);
+            // An ordered vector's first element may have to make way, if it has no start of its own.
+            let first = density.coordinates.sampled(unknown.variable)[0].1;
+            let is_free = wanted.iter().all(|((.., other), _)| *other != first);
+            for coordinate in [own].into_iter().chain(is_free.then_some(first)) {
+                let from = draw[coordinate];
+                let mut value_at = |x: f64| {
+                    draw[coordinate] = x;
+                    value_in(&draw)
+                };
+                let found = solve(&mut value_at, from, value);
+                draw[coordinate] = found.unwrap_or(from);
+                if found.is_some() {
+                    break;
+                }
             }
         }
         if is_settled {

@@ -60,35 +60,60 @@ fn add_multiple(target: &mut [f64], times: f64, source: &[f64]) {
     }
 }
 
-/// Adds to one row of a sheet the other rows, each times its weight.
+/// `W` neighbouring vectors at a time, each with the same triangle. The last few overlap those before.
 #[inline(always)]
-fn pull(row: &mut [f64], sign: f64, weights: &[f64], rows: &[f64]) {
-    if let [only] = row {
-        *only += sign * dot(weights, rows);
-    } else {
-        for (weight, other) in weights.iter().zip(rows.chunks_exact(row.len())) {
-            add_multiple(row, sign * weight, other);
+fn side_by_side<const W: usize>(
+    routine: Routine,
+    Shape { size, stride }: Shape,
+    triangle: &[f64],
+    x: &[f64],
+    out: &mut [f64],
+) {
+    let is_transposed = matches!(routine, Routine::MultiplyTransposed | Routine::SolveTransposed);
+    let is_solved = matches!(routine, Routine::Solve | Routine::SolveTransposed);
+    for step in 0..size {
+        let i = if is_transposed { size - 1 - step } else { step };
+        let (others, diagonal) =
+            (if is_transposed { i + 1..size } else { 0..i }, triangle[i * size + i]);
+        let (own, sign) =
+            if is_solved { (diagonal.recip(), -diagonal.recip()) } else { (diagonal, 1.0) };
+        for first in (0..stride).step_by(W).map(|first| first.min(stride - W)) {
+            let row = |all: &[f64], at: usize| {
+                *all[at * stride + first..].first_chunk::<W>().expect("a sheet is whole")
+            };
+            let mut sums = row(x, i).map(|x| own * x);
+            for j in others.clone() {
+                let weight =
+                    sign * triangle[if is_transposed { j * size + i } else { i * size + j }];
+                let other = row(if is_solved { out } else { x }, j);
+                sums = std::array::from_fn(|lane| sums[lane] + weight * other[lane]);
+            }
+            out[i * stride + first..][..W].copy_from_slice(&sums);
         }
     }
 }
 
-/// Adds to the rows of a sheet one other, times each one's weight.
+/// One contiguous vector, along the triangle's rows.
 #[inline(always)]
-fn push(rows: &mut [f64], sign: f64, weights: &[f64], row: &[f64]) {
-    if let [only] = row {
-        add_multiple(rows, sign * only, weights);
-    } else {
-        for (weight, other) in weights.iter().zip(rows.chunks_exact_mut(row.len())) {
-            add_multiple(other, sign * weight, row);
+fn alone(routine: Routine, size: usize, triangle: &[f64], x: &[f64], out: &mut [f64]) {
+    out.copy_from_slice(x);
+    for step in 0..size {
+        let i = if matches!(routine, Routine::SolveTransposed) { size - 1 - step } else { step };
+        let (weights, diagonal) = (&triangle[i * size..][..i], triangle[i * size + i]);
+        out[i] = match routine {
+            Routine::Multiply => dot(weights, x) + diagonal * x[i],
+            Routine::MultiplyTransposed => diagonal * x[i],
+            Routine::Solve => (x[i] - dot(weights, out)) * diagonal.recip(),
+            _ => out[i] * diagonal.recip(),
+        };
+        match routine {
+            Routine::MultiplyTransposed => add_multiple(out, x[i], weights),
+            Routine::SolveTransposed => {
+                let solved = out[i];
+                add_multiple(out, -solved, weights);
+            }
+            _ => {}
         }
-    }
-}
-
-#[inline(always)]
-fn divide(row: &mut [f64], by: f64) {
-    let reciprocal = by.recip();
-    for value in row {
-        *value *= reciprocal;
     }
 }
 
@@ -142,49 +167,29 @@ fn farthest_first(distances: &[f64], order: &mut [f64]) {
 }
 
 impl RoutineCall<'_> {
-    /// `out` starts as a copy of `x`.
+    /// Those without a triangle.
     #[inline(always)]
-    fn on_sheet(
-        routine: Routine,
-        Shape { size, stride }: Shape,
-        triangle: &[f64],
-        x: &[f64],
-        out: &mut [f64],
-    ) {
-        let is_backwards =
-            matches!(routine, Routine::RunningSumBackwards | Routine::SolveTransposed);
+    fn accumulate(routine: Routine, Shape { size, stride }: Shape, x: &[f64], out: &mut [f64]) {
+        out.copy_from_slice(x);
         for step in 0..size {
-            let i = if is_backwards { size - 1 - step } else { step };
+            let i = if matches!(routine, Routine::RunningSumBackwards) {
+                size - 1 - step
+            } else {
+                step
+            };
             let (above, rest) = out.split_at_mut(i * stride);
             let (row, below) = rest.split_at_mut(stride);
-            let weights = triangle.get(i * size..=i * size + i).unwrap_or_default();
             match routine {
                 Routine::RunningSum => {
                     add_multiple(row, 1.0, &above[above.len().saturating_sub(stride)..])
                 }
                 Routine::RunningSumBackwards => add_multiple(row, 1.0, below),
-                Routine::Largest if i == 0 => {
+                _ if i == 0 => {
                     x.chunks_exact(stride).for_each(|other| {
                         row.iter_mut().zip(other).for_each(|(most, x)| *most = most.max(*x))
                     });
                 }
-                Routine::Largest => row.copy_from_slice(&above[..stride]),
-                Routine::Multiply => {
-                    row.fill(0.0);
-                    pull(row, 1.0, weights, x);
-                }
-                Routine::MultiplyTransposed => {
-                    row.fill(0.0);
-                    push(out, 1.0, weights, &x[i * stride..][..stride]);
-                }
-                Routine::Solve => {
-                    pull(row, -1.0, &weights[..i], above);
-                    divide(row, weights[i]);
-                }
-                _ => {
-                    divide(row, weights[i]);
-                    push(above, -1.0, &weights[..i], row);
-                }
+                _ => row.copy_from_slice(&above[..stride]),
             }
         }
     }
@@ -227,9 +232,14 @@ impl RoutineCall<'_> {
             Routine::FarthestFirst => farthest_first(first, result),
             Routine::Backtrack => backtrack(operands / 2, operand, result),
             _ => {
-                result.copy_from_slice(last);
                 for (x, out) in last.chunks_exact(sheet).zip(result.chunks_exact_mut(sheet)) {
-                    Self::on_sheet(routine, shape, first, x, out);
+                    match stride {
+                        _ if operands == 1 => Self::accumulate(routine, shape, x, out),
+                        1 => alone(routine, size, first, x, out),
+                        2..4 => side_by_side::<2>(routine, shape, first, x, out),
+                        4..32 => side_by_side::<4>(routine, shape, first, x, out),
+                        _ => side_by_side::<16>(routine, shape, first, x, out),
+                    }
                 }
             }
         }

@@ -51,7 +51,7 @@ impl<'t> Sampler<'t> {
         rng.set_stream(index as u64);
         let (identity, instruction_set) = (
             Whitening::identity(dimension, settings.diagonal_len(dimension, locals)),
-            settings.instruction_set,
+            settings.binding.instruction_set,
         );
         let mut hamiltonian =
             Hamiltonian::new(target, dimension, identity, instruction_set.lanes());

@@ -5,19 +5,19 @@
 //! that: a gradient each. The draws then say how far to stretch, and whether it is worth the time.
 
 use nalgebra::{DMatrix, DVector};
-use rand::{RngExt, rngs::ChaCha8Rng};
-use rand_distr::StandardNormal;
+use rand::rngs::ChaCha8Rng;
 
 use super::Window;
+use super::curvature::Curvature;
 use super::hamiltonian::Hamiltonian;
 use super::learn_metric::{MAX_EIGEN_ITERATIONS, rescaling};
 use super::whitening::Whitening;
 use crate::math::{Aligned, aligned_zeros, dot, variance};
+use crate::random::normal;
 
 const PRODUCTS: usize = 32;
 const MAX_DIRECTIONS: usize = 8;
-/// In sds.
-const NUDGE: f64 = 1e-3;
+const EXHAUSTED: f64 = 1e-12;
 /// A direction that is nearer than this to its right scale gains less than it costs.
 const LEAST_FACTOR: f64 = 1.3;
 
@@ -68,20 +68,19 @@ fn krylov(
     centre: &[f64],
     rng: &mut ChaCha8Rng,
 ) -> Option<(DMatrix<f64>, DMatrix<f64>)> {
-    let (dimension, centre) = (centre.len(), DVector::from_row_slice(centre));
-    let mut slope = |position: &DVector<f64>| {
-        let mut gradient = vec![0.0; dimension];
-        let is_finite = hamiltonian.log_density(position.as_slice(), &mut gradient).is_finite();
-        Some(base.base_transposed(&gradient)).filter(|slope| is_finite && slope.sum().is_finite())
-    };
-    let (at_centre, size) = (slope(&centre)?, PRODUCTS.min(dimension));
+    let (dimension, size) = (centre.len(), PRODUCTS.min(centre.len()));
+    let mut local = Curvature::at(hamiltonian, base, centre)?;
     let (mut basis, mut curvature) = (DMatrix::zeros(dimension, size), DMatrix::zeros(size, size));
     // Most of what is sought involves the global unknowns, so they get half of the start.
     let (globals, locals) = (base.dense.nrows(), dimension - base.dense.nrows());
     let share = |at: usize| (if at < locals { locals } else { globals } as f64).sqrt().recip();
-    let mut next =
-        DVector::from_fn(dimension, |at, _| share(at) * rng.sample::<f64, _>(StandardNormal));
+    let mut random = || DVector::from_fn(dimension, |at, _| share(at) * normal(rng));
+    let mut next = random();
     for at in 0..size {
+        // If the basis holds all that these products can reach, only rounding is left of the next.
+        if basis.tr_mul(&next).norm() > (1.0 - EXHAUSTED) * next.norm() {
+            next = random();
+        }
         // Twice, since once leaves rounding errors that grow.
         for _ in 0..2 {
             let known = basis.columns(0, at);
@@ -89,7 +88,7 @@ fn krylov(
             next.normalize_mut();
         }
         basis.set_column(at, &next);
-        next = (&at_centre - slope(&(&centre + NUDGE * base.base(next.as_slice())))?) / NUDGE;
+        next = local.times(next.as_slice())?;
         for other in 0..=at {
             curvature[(at, other)] = basis.column(other).dot(&next);
             curvature[(other, at)] = curvature[(at, other)];

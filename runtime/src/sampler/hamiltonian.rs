@@ -1,4 +1,4 @@
-//! The leapfrog integrator.
+//! The integrator: a leapfrog step, or two unequal ones whose errors nearly cancel.
 //!
 //! The inverse metric is W Wᵀ, for the [`Whitening`] W. Momenta are kept multiplied by Wᵀ. They are
 //! then standard normal, and kinetic energy and the U-turn test need no metric.
@@ -9,6 +9,10 @@ use super::Target;
 use super::triangle::Triangle;
 use super::whitening::Whitening;
 use crate::math::{Aligned, Lanes, Real, aligned_zeros, for_vectors};
+
+/// With this share of a two-stage step at each end, its energy error on a standard normal is least
+/// near a step of 1.3 (Blanes, Casas and Sanz-Serna 2014).
+const OUTER_KICK: f64 = 0.2;
 
 /// Every vector here is padded with zeros to a whole number of the widest vectors.
 #[derive(Clone)]
@@ -33,6 +37,8 @@ pub struct Hamiltonian<'t> {
     /// The momentum, stretched along the directions, and the dense part of the velocity.
     stretched: Aligned,
     velocity: Aligned,
+    /// Room for the state between two stages, if a step has two.
+    midway: Option<Box<(Point, Aligned)>>,
 }
 
 impl<'t> Hamiltonian<'t> {
@@ -55,6 +61,7 @@ impl<'t> Hamiltonian<'t> {
             transpose,
             stretched,
             velocity,
+            midway: None,
         }
     }
 
@@ -94,18 +101,45 @@ impl<'t> Hamiltonian<'t> {
         self.whitening.stretch(simd, &mut point.force);
     }
 
+    pub fn has_two_stages(&self) -> bool {
+        self.midway.is_some()
+    }
+
+    pub fn set_two_stages(&mut self, has_two: bool) {
+        self.midway = has_two.then(|| Box::new((self.new_point(), aligned_zeros(self.dimension))));
+    }
+
     /// One step, which also finds the new point's energy.
     #[inline(always)]
-    pub fn leapfrog<S: Simd>(
+    pub fn step<S: Simd>(
         &mut self,
         simd: S,
         step: f64,
+        from: (&Point, &[f64]),
+        to: (&mut Point, &mut [f64]),
+    ) {
+        let Some(mut midway) = self.midway.take() else {
+            return self.leapfrog(simd, [step / 2.0, step, step / 2.0], from, to);
+        };
+        let (outer, inner) = (OUTER_KICK * step, (0.5 - OUTER_KICK) * step);
+        self.leapfrog(simd, [outer, step / 2.0, inner], from, (&mut midway.0, &mut midway.1));
+        self.leapfrog(simd, [inner, step / 2.0, outer], (&midway.0, &midway.1), to);
+        self.midway = Some(midway);
+    }
+
+    /// Takes the times for which the momentum changes, then the position, then the momentum again.
+    #[inline(always)]
+    fn leapfrog<S: Simd>(
+        &mut self,
+        simd: S,
+        [before, drift, after]: [f64; 3],
         (from, old_momentum): (&Point, &[f64]),
         (to, momentum): (&mut Point, &mut [f64]),
     ) {
-        let (full, half) = (Lanes::splat(simd, step), Lanes::splat(simd, step / 2.0));
+        let (before, full, after) =
+            (Lanes::splat(simd, before), Lanes::splat(simd, drift), Lanes::splat(simd, after));
         for_vectors!(simd, [force in from.force, p in old_momentum], [next_p in momentum] {
-            force.mul_add(half, p).store(next_p);
+            force.mul_add(before, p).store(next_p);
         });
         let (split, mut pace) = (self.whitening.scales.len(), &*momentum);
         if !self.whitening.directions.is_empty() {
@@ -126,7 +160,7 @@ impl<'t> Hamiltonian<'t> {
 
         let mut squares = Lanes::splat(simd, 0.0);
         for_vectors!(simd, [force in to.force], [stored in momentum] {
-            let p = force.mul_add(half, Lanes::load(simd, stored));
+            let p = force.mul_add(after, Lanes::load(simd, stored));
             p.store(stored);
             squares = p.mul_add(p, squares);
         });

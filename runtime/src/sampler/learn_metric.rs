@@ -38,16 +38,29 @@ pub fn base(before: &Whitening, window: &Window, [draws, gradients]: &[Moments; 
         *scale *= rescaling(draws.variance(at) / scale.powi(2), slopes * scale.powi(2));
     }
     if let size @ 1.. = before.dense.nrows() {
-        let [draws, gradients] =
-            [(&window.positions, 0.0), (&window.gradients, MEAN_KEPT)].map(|(all, kept)| {
-                let dense = all
-                    .chunks_exact(window.dimension)
-                    .flat_map(|each| &each[window.dimension - size..]);
-                centred(dense.copied().collect(), size, kept)
-            });
+        let [draws, gradients] = dense_parts(window, size, MEAN_KEPT);
         learned.dense = dense_factor(&before.dense, &draws, &gradients).unwrap_or(learned.dense);
     }
     learned
+}
+
+fn dense_parts(window: &Window, size: usize, mean_kept: f64) -> [DMatrix<f64>; 2] {
+    [(&window.positions, 0.0), (&window.gradients, mean_kept)].map(|(all, kept)| {
+        let dense =
+            all.chunks_exact(window.dimension).flat_map(|each| &each[window.dimension - size..]);
+        centred(dense.copied().collect(), size, kept)
+    })
+}
+
+/// The Fisher divergence of the dense part from a standard normal, scaled to be 0 if it is one and
+/// about 1 if it is nothing like one. There must be a dense part.
+pub fn misfit(whitening: &Whitening, window: &Window) -> f64 {
+    let [draws, gradients] = dense_parts(window, whitening.dense.nrows(), 0.0);
+    let (draws, gradients) = (
+        whitening.dense.solve_lower_triangular_unchecked(&draws),
+        whitening.dense.tr_mul(&gradients),
+    );
+    (&draws + &gradients).norm_squared() / (draws.norm_squared() + gradients.norm_squared())
 }
 
 /// The factor that makes a whitened coordinate's draws and gradients vary alike.

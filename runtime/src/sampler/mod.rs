@@ -1,6 +1,7 @@
 //! The No-U-Turn sampler: runs chains in parallel on any [`LogDensity`](crate::LogDensity).
 
 mod chain;
+mod curvature;
 mod directions;
 mod hamiltonian;
 mod learn_metric;
@@ -104,17 +105,25 @@ impl Nuts {
         work: impl Fn(usize, T) -> U + Sync,
     ) -> Result<Vec<U>> {
         let work = |(index, chain)| work(index, chain);
-        Ok(match self.threads.map(|threads| threads.min(self.chains)) {
-            None => chains.into_par_iter().enumerate().map(work).collect(),
-            Some(1) => chains.into_iter().enumerate().map(work).collect(),
-            Some(threads) => rayon::ThreadPoolBuilder::new()
-                .num_threads(threads)
-                .build()
-                .map_err(|error| {
-                    Error::Settings(format!("{threads} threads could not be started: {error}"))
-                })?
-                .install(|| chains.into_par_iter().enumerate().map(work).collect()),
-        })
+        let useful =
+            || std::thread::available_parallelism().map_or(1, usize::from).max(self.chains);
+        Ok(
+            match self
+                .threads
+                .map(|threads| if threads > self.chains { threads.min(useful()) } else { threads })
+            {
+                // A lone chain must run inside the pool too, or each gradient would wait to enter it.
+                None => rayon::scope(|_| chains.into_par_iter().enumerate().map(work).collect()),
+                Some(1) => chains.into_iter().enumerate().map(work).collect(),
+                Some(threads) => rayon::ThreadPoolBuilder::new()
+                    .num_threads(threads)
+                    .build()
+                    .map_err(|error| {
+                        Error::Settings(format!("{threads} threads could not be started: {error}"))
+                    })?
+                    .install(|| chains.into_par_iter().enumerate().map(work).collect()),
+            },
+        )
     }
 }
 

@@ -75,7 +75,7 @@ impl Refiner {
         let (count, mut lowest, mut highest) = (1u32 << halvings, start.0.energy, start.0.energy);
         for taken in 0..count {
             let from = if taken == 0 { start } else { (&self.reached.0, &self.reached.1[..]) };
-            hamiltonian.leapfrog(
+            hamiltonian.step(
                 simd,
                 step / f64::from(count),
                 from,

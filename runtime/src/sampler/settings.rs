@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::density::{Binding, Rewrite};
 use crate::math::{InstructionSet, MAX_LANES};
 use crate::{Error, Result};
 
@@ -41,7 +42,7 @@ pub struct Nuts {
     pub(crate) target_accept: f64,
     pub(crate) max_depth: usize,
     pub(crate) metric: Metric,
-    pub(crate) instruction_set: InstructionSet,
+    pub(crate) binding: Binding,
 }
 
 /// What warm-up learns about the posterior's shape.
@@ -78,7 +79,7 @@ impl Default for Nuts {
             target_accept: 0.8,
             max_depth: 10,
             metric: Metric::Auto,
-            instruction_set: InstructionSet::widest(),
+            binding: Binding::default(),
         }
     }
 }
@@ -124,7 +125,7 @@ impl Nuts {
     }
 
     /// Starts every chain with an unknown, named as in the summary, at this value. The others start
-    /// as usual. R-hat means less if the chains start together.
+    /// as usual, and one that is not sampled needs no start. R-hat means less if the chains start together.
     ///
     /// ```
     #[doc = crate::doc_model!()]
@@ -152,9 +153,14 @@ impl Nuts {
             .collect()
     }
 
-    /// How many chains run at once: by default, one on each core. It never changes the draws.
+    /// How many threads to use: by default, one for each core. They take the chains, and any that
+    /// are spare share a large gradient. It never changes the draws.
     pub fn threads(self, threads: usize) -> Self {
-        Self { threads: Some(threads), ..self }
+        Self {
+            threads: Some(threads),
+            binding: Binding { is_threaded: threads > 1, ..self.binding },
+            ..self
+        }
     }
 
     /// The acceptance rate that the step size is tuned for: 0.8 by default. Nearer 1, steps are
@@ -175,7 +181,13 @@ impl Nuts {
 
     /// The vector instructions to use: by default, the widest.
     pub fn instruction_set(self, instruction_set: InstructionSet) -> Self {
-        Self { instruction_set, ..self }
+        Self { binding: Binding { instruction_set, ..self.binding }, ..self }
+    }
+
+    /// Switches off a [`Rewrite`], to check it or to time it.
+    pub fn without(mut self, rewrite: Rewrite) -> Self {
+        self.binding.is_off[rewrite as usize] = true;
+        self
     }
 
     pub(super) fn check(&self, dimension: usize, width: usize) -> Result<()> {

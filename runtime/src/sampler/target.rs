@@ -75,6 +75,6 @@ impl<D: LogDensity> Target for D {
 
 pub fn no_such_start(name: &str) -> Error {
     Error::Settings(format!(
-        "`{name}` has a starting value, but is no unknown that the sampler moves; name it as the summary does"
+        "`{name}` has a starting value, but is no unknown; name it as the summary does"
     ))
 }

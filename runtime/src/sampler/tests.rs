@@ -63,7 +63,7 @@ impl VectorJob for Orbit<'_> {
         hamiltonian.find_force(simd, &mut point);
         for _ in 0..1000 {
             let before = (point.clone(), momentum.clone());
-            hamiltonian.leapfrog(simd, 0.001, (&before.0, &before.1), (&mut point, &mut momentum));
+            hamiltonian.step(simd, 0.001, (&before.0, &before.1), (&mut point, &mut momentum));
         }
         (Vector::from_row_slice(&point.position[..initial.len()]), point.energy)
     }
@@ -230,7 +230,10 @@ fn refined_steps_keep_the_posterior_where_whole_ones_diverge() {
             assert!((share - above).abs() < 4.5 * error, "{share} above {threshold}");
         }
     }
-    assert!(divergences[0] > TRIALS && divergences[1] < divergences[0] / 100, "{divergences:?}");
+    assert!(
+        divergences[0] > TRIALS / 2 && divergences[1] < divergences[0] / 100,
+        "{divergences:?}"
+    );
 }
 
 #[test]

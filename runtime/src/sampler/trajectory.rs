@@ -151,7 +151,7 @@ impl<'t> Trajectory<'t> {
         } else {
             (&stretch.first, &mut stretch.last)
         };
-        self.hamiltonian.leapfrog(simd, walk.step, (from, old), (to, new));
+        self.hamiltonian.step(simd, walk.step, (from, old), (to, new));
         walk.growing_end = vacant;
         walk.steps += 1;
         let weigh = |point: &Point| {

@@ -2,6 +2,8 @@
 //! one for the step size alone.
 
 use super::chain::Sampler;
+use super::curvature::Curvature;
+use super::learn_metric::misfit;
 use super::step_size::{self, StepSize};
 use super::trajectory::Probe;
 use super::{Metric, Nuts, Progress, Window, directions, learn_metric};
@@ -22,6 +24,14 @@ const LEAST_ESS: f64 = 12.0;
 const PROGRESS: f64 = 0.75;
 /// It also goes on while some weight of centring changes by more than this.
 const SETTLED_WEIGHTS: f64 = 0.5;
+/// In this many dimensions, steps of two stages go further.
+const MANY_COORDINATES: usize = 100;
+/// Three such steps make a U-turn. Longer ones could circle past it.
+const LONGEST_TWO_STAGES: f64 = 1.35;
+/// A dense metric that fits this well needs no more draws.
+const GOOD_FIT: f64 = 0.1;
+/// A smaller dense metric is soon learned from the draws alone.
+const LEAST_FOR_CURVATURE: usize = 12;
 /// If every trajectory needed a finer step, this many times fewer rejections would be aimed for.
 const CAUTION: f64 = 15.0;
 /// The latter half of warm-up must hold this many draws for each coordinate of the dense metric.
@@ -62,6 +72,9 @@ pub fn run(sampler: &mut Sampler, settings: &Nuts, progress: &Progress) -> (f64,
             && cost > PROGRESS * cost_before
             && warm_up.has_mixed();
         let change = warm_up.learn(done);
+        if done >= ARRIVED && warm_up.sampler.shape.dimension >= MANY_COORDINATES {
+            warm_up.use_two_stages();
+        }
         if is_known && change < SETTLED_WEIGHTS {
             break;
         }
@@ -89,6 +102,12 @@ impl WarmUp<'_, '_> {
                 instruction_set.run(Probe(trajectory, step, rng))
             });
         }
+        let longest = if trajectory.hamiltonian.has_two_stages() {
+            LONGEST_TWO_STAGES
+        } else {
+            f64::INFINITY
+        };
+        self.step = self.step.min(longest);
         let mut search = StepSize::new(self.step, target, if is_early { 2.0 } else { 4.0 });
         let (before, stride) = (
             trajectory.hamiltonian.gradients,
@@ -98,6 +117,7 @@ impl WarmUp<'_, '_> {
             self.progress.tick();
             let transition = self.sampler.advance(search.step);
             search.update(transition.acceptance);
+            search.step = search.step.min(longest);
             self.refined.push(transition.was_refined.into());
             self.log_densities.push(self.sampler.trajectory.point().log_density);
             if left % stride == 0 {
@@ -107,6 +127,14 @@ impl WarmUp<'_, '_> {
         self.step = search.step;
         self.window.keep_last((self.log_densities.len() / 2).max(SHORT).min(self.window.room()));
         (self.sampler.trajectory.hamiltonian.gradients - before) as f64 / iterations as f64
+    }
+
+    fn use_two_stages(&mut self) {
+        let hamiltonian = &mut self.sampler.trajectory.hamiltonian;
+        if !hamiltonian.has_two_stages() {
+            hamiltonian.set_two_stages(true);
+            self.step *= 2.5;
+        }
     }
 
     /// The acceptance to aim for. Where the curvature varies, smaller steps give as many effective
@@ -119,13 +147,14 @@ impl WarmUp<'_, '_> {
     }
 
     fn has_mixed(&self) -> bool {
-        let (dimension, dense) =
-            (self.window.dimension, self.sampler.trajectory.hamiltonian.whitening().dense.nrows());
+        let whitening = self.sampler.trajectory.hamiltonian.whitening();
+        let (dimension, dense) = (self.window.dimension, whitening.dense.nrows());
         let recent = &self.log_densities[self.log_densities.len() / 2..];
         let globals = (dimension - dense..dimension).map(|at| {
             rough_ess(&self.window.column(at)[0]) * recent.len() as f64 / self.window.len() as f64
         });
-        recent.len() as f64 > DRAWS_PER_DENSE * dense as f64
+        (recent.len() as f64 > DRAWS_PER_DENSE * dense as f64
+            || misfit(whitening, &self.window) < GOOD_FIT)
             && globals.chain([rough_ess(recent)]).all(|ess| ess > LEAST_ESS)
     }
 
@@ -145,7 +174,20 @@ impl WarmUp<'_, '_> {
             }
         }
         let moments = window.moments();
-        let mut whitening = learn_metric::base(hamiltonian.whitening(), window, &moments);
+        let centre = Vec::from_iter((0..dimension).map(|at| moments[0].mean(at)));
+        let mut before = hamiltonian.whitening().clone();
+        // One gradient for each coordinate can show what hundreds of draws would.
+        if before.scales.is_empty()
+            && dimension >= LEAST_FOR_CURVATURE
+            && done <= LEAST_LEARNING
+            && !shape.is_curved
+            && let Some(found) =
+                Curvature::at(hamiltonian, &before, &centre).and_then(Curvature::whitening)
+            && misfit(&found, window) < misfit(&before, window)
+        {
+            before = found;
+        }
+        let mut whitening = learn_metric::base(&before, window, &moments);
         let (here, has_arrived) =
             (&window.positions[window.positions.len() - dimension..], done >= ARRIVED);
         if has_arrived
@@ -153,7 +195,6 @@ impl WarmUp<'_, '_> {
             && self.settings.metric == Metric::Auto
             && !shape.is_curved
         {
-            let centre = Vec::from_iter((0..dimension).map(|at| moments[0].mean(at)));
             whitening.directions =
                 directions::find(hamiltonian, &whitening, (window, &centre), rng);
         }

@@ -27,7 +27,12 @@ impl Whitening {
     #[inline(always)]
     pub fn stretch<S: Simd>(&self, simd: S, vector: &mut [f64]) {
         for (direction, factor) in &self.directions {
-            let added = Lanes::splat(simd, (factor - 1.0) * crate::math::dot(direction, vector));
+            // Two sums, which need not wait for each other.
+            let mut sums = [Lanes::splat(simd, 0.0); 2];
+            for_vectors!(simd, [along in direction, x in vector], [] {
+                sums = [sums[1], along.mul_add(x, sums[0])];
+            });
+            let added = Lanes::splat(simd, (factor - 1.0) * sums[0].add(sums[1]).sum());
             for_vectors!(simd, [along in direction], [stored in vector] {
                 along.mul_add(added, Lanes::load(simd, stored)).store(stored);
             });

@@ -123,7 +123,7 @@ pub fn assert_matches<M: Model>(data: impl Fn(&mut Columns) -> M, density: impl 
         let mut columns =
             Columns { rows, rng: ChaCha8Rng::seed_from_u64((rows * set.lanes()) as u64) };
         let data = data(&mut columns);
-        let mut generated = data.bind(set).unwrap();
+        let mut generated = data.bind(&crate::every_unknown().instruction_set(set)).unwrap();
         let dimension = generated.dimension();
         columns.rows = dimension;
         let (position, mut gradient) = (columns.reals(-0.7..0.7), vec![f64::NAN; dimension]);

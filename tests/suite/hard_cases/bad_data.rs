@@ -123,7 +123,7 @@ fn every_function_checks_its_argument() {
         s: vec![None, Some(2.0)],
         t: vec![1.0, 2.0],
     };
-    assert!(good().bind(InstructionSet::widest()).is_ok());
+    assert!(good().bind(&crate::nuts()).is_ok());
     assert_refused(M { p: vec![1.0, 0.0], ..good() }, &["`p`", "row 1", "divisor"]);
     assert_refused(
         M { q: vec![1.0, 0.5], ..good() },

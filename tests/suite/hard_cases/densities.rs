@@ -10,7 +10,10 @@ use std::f64::consts::TAU;
 fn assert_likelihood(data: &impl Model, point: &[f64], (value, slope): (f64, f64)) {
     for set in InstructionSet::available() {
         let mut gradient = vec![f64::NAN; point.len()];
-        let got = data.bind(set).unwrap().log_density(point, &mut gradient)
+        let got = data
+            .bind(&crate::nuts().instruction_set(set))
+            .unwrap()
+            .log_density(point, &mut gradient)
             + point.len() as f64 * TAU.ln() / 2.0;
         assert!(
             (got - value).abs() <= (1e-9 * value.abs()).max(1e-12),
@@ -169,7 +172,10 @@ fn a_negative_binomial_keeps_its_digits_near_the_poisson() {
     ] {
         for set in InstructionSet::available() {
             let mut gradient = [f64::NAN; 2];
-            let value = M { y: vec![y] }.bind(set).unwrap().log_density(&[m, 1e8], &mut gradient);
+            let value = M { y: vec![y] }
+                .bind(&crate::nuts().instruction_set(set))
+                .unwrap()
+                .log_density(&[m, 1e8], &mut gradient);
             for (got, want) in [value, gradient[0], gradient[1]].into_iter().zip(right) {
                 assert!(
                     (got - want).abs() <= (1e-9 * f64::abs(want)).max(1e-12),
@@ -205,10 +211,16 @@ fn an_argument_outside_its_range_is_impossible() {
     model! { struct Rate { y: Vec<u32> } y ~ Poisson(1 + b); b ~ Normal(0, 1); }
     model! { struct Chance { y: Vec<bool>, x: Vec<f64> } y ~ Bernoulli(b * x); b ~ Normal(0, 1); }
     let set = InstructionSet::widest();
-    assert!(!Rate { y: vec![0] }.bind(set).unwrap().log_density(&[-2.0], &mut [0.0]).is_finite());
+    assert!(
+        !Rate { y: vec![0] }
+            .bind(&crate::nuts().instruction_set(set))
+            .unwrap()
+            .log_density(&[-2.0], &mut [0.0])
+            .is_finite()
+    );
     assert!(
         !Chance { y: vec![true], x: vec![1.0] }
-            .bind(set)
+            .bind(&crate::nuts().instruction_set(set))
             .unwrap()
             .log_density(&[2.0], &mut [0.0])
             .is_finite()

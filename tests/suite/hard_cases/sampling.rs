@@ -136,3 +136,22 @@ fn two_modes_are_an_error_that_still_gives_the_draws() {
     assert!(m.quantile(0.0) < -4.9 && m.quantile(1.0) > 4.9);
     assert!(error.fit::<crate::milk::Milk>().is_none());
 }
+
+#[test]
+fn a_pair_is_named_only_if_the_data_cannot_tell_it_apart() -> lacuna::Result<()> {
+    model! {
+        struct M { y: Vec<f64>, u: Vec<f64>, v: Vec<f64> }
+        y ~ Normal(a * u + b * v + 0 * twin, 1);
+        (a, b, prior) ~ Normal(0, 100);
+        twin ~ Normal(prior, 0.1);
+    }
+    let trouble = |v: fn(f64) -> f64| -> lacuna::Result<Vec<String>> {
+        let u = Vec::from_iter((1980..2020).map(f64::from));
+        let data = M { y: vec![1.0; 40], v: u.iter().copied().map(v).collect(), u };
+        Ok(data.sample(&nuts())?.summary().trouble().into())
+    };
+    let [words] = &trouble(|year| year)?[..] else { panic!("one warning") };
+    assert!(words.contains("cannot tell `a` from `b` (correlation -1.000). They"), "{words}");
+    assert_eq!(trouble(|_| 1.0)?, [] as [String; 0]);
+    Ok(())
+}

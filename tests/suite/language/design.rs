@@ -7,7 +7,7 @@ use super::texts;
 /// The coordinates have these names, once sorted, and the log density and gradient are finite.
 #[track_caller]
 fn assert_unknowns(data: &impl Model, names: &str) {
-    let mut density = data.bind(InstructionSet::widest()).unwrap();
+    let mut density = data.bind(&crate::every_unknown()).unwrap();
     let mut found: Vec<String> = (0..density.dimension()).map(|at| density.name(at)).collect();
     found.sort();
     assert_eq!(found, texts(names));

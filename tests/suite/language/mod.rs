@@ -14,7 +14,7 @@ pub fn texts(labels: &str) -> Vec<String> {
 
 /// The log density where each coordinate has the value that `at` gives for its name.
 fn log_density(data: &impl Model, at: impl Fn(&str) -> f64) -> f64 {
-    let mut density = data.bind(InstructionSet::widest()).unwrap();
+    let mut density = data.bind(&crate::every_unknown()).unwrap();
     let position: Vec<f64> =
         (0..density.dimension()).map(|coordinate| at(&density.name(coordinate))).collect();
     density.log_density(&position, &mut position.clone())

@@ -86,7 +86,7 @@ fn ranges_of_counts_are_rusts() {
             model! { struct M { y: Vec<u32> } y ~ Poisson(exp(a)).truncated($($range)*); a ~ Flat; }
             let total: f64 = $kept.map(|k| poisson(k, 3.0)).sum();
             assert_close(log_density(&M { y: vec![2] }, |_| 3f64.ln()), (poisson(2, 3.0) / total).ln());
-            M { y: vec![4] }.bind(InstructionSet::widest()).is_ok()
+            M { y: vec![4] }.bind(&crate::nuts()).is_ok()
         }};
     }
     assert!(!assert_keeps!(1..4, 1..4));

@@ -106,10 +106,9 @@ fn latent_classes_give_the_density_of_a_mixture() -> lacuna::Result<()> {
     }
     let y = vec![-2.0, 0.3, 2.5];
     let (position, mut slopes) = ([-1.0, 0.7, 0.2], [[0.0; 3]; 2]);
-    let classes = Classes { y: y.clone() }
-        .bind(InstructionSet::widest())?
-        .log_density(&position, &mut slopes[0]);
-    let mixed = Mixed { y }.bind(InstructionSet::widest())?.log_density(&position, &mut slopes[1]);
+    let classes =
+        Classes { y: y.clone() }.bind(&crate::nuts())?.log_density(&position, &mut slopes[0]);
+    let mixed = Mixed { y }.bind(&crate::nuts())?.log_density(&position, &mut slopes[1]);
     assert!((classes - mixed).abs() < 1e-12);
     assert!((0..3).all(|at| (slopes[0][at] - slopes[1][at]).abs() < 1e-12));
     Ok(())
@@ -174,7 +173,7 @@ fn an_outcome_is_drawn_afterwards_from_whatever_it_follows() -> lacuna::Result<(
     let text = "count,big,rare,far,grade,size,flag,spent,pain 4,NA,0,30,1,10,1,0,low 3,NA,1,31,3,50,0,1,low ,,,,,,,,NA";
     let mut data: M = read(text);
     data.pain[2] = None;
-    assert_eq!(data.bind(InstructionSet::widest())?.dimension(), 1);
+    assert_eq!(data.bind(&crate::nuts())?.dimension(), 1);
     let fit = data.sample(&nuts())?;
     // The rate is Gamma(9, 3), so a new count is negative binomial.
     assert_posterior(&fit.draws(M::count).at(2), 3.0, 2.0);
@@ -194,7 +193,7 @@ fn an_outcome_is_drawn_afterwards_from_whatever_it_follows() -> lacuna::Result<(
 #[test]
 fn a_missing_outcome_still_keeps_its_rate_positive() -> lacuna::Result<()> {
     model! { struct M { k: Vec<Option<u32>>, x: Vec<f64> } k ~ Poisson(1 + b * x); b ~ Uniform(-2, 2); }
-    let mut density = read::<M>("k,x NA,1").bind(InstructionSet::widest())?;
+    let mut density = read::<M>("k,x NA,1").bind(&crate::nuts())?;
     // At these coordinates b is -0.92 and -1.08.
     assert!(density.log_density(&[-1.0], &mut [0.0]).is_finite());
     assert!(!density.log_density(&[-1.2], &mut [0.0]).is_finite());

@@ -34,13 +34,17 @@ fn assert_sums<Gappy: Model, Full: Model>(text: &str, values: &[(&str, &str)]) {
     }
     // A filling that is refused, or that has no finite density, is impossible.
     let bound =
-        fillings.iter().filter_map(|text| read::<Full>(text).bind(InstructionSet::widest()).ok());
+        fillings.iter().filter_map(|text| read::<Full>(text).bind(&crate::every_unknown()).ok());
     let terms = Vec::from_iter(bound.map(evaluate).filter(|term| term[""].is_finite()));
     let largest = terms.iter().map(|term| term[""]).reduce(f64::max).unwrap();
     let total = largest + terms.iter().map(|term| (term[""] - largest).exp()).sum::<f64>().ln();
 
     for instruction_set in InstructionSet::available() {
-        let found = evaluate(read::<Gappy>(&gappy).bind(instruction_set).unwrap());
+        let found = evaluate(
+            read::<Gappy>(&gappy)
+                .bind(&crate::every_unknown().instruction_set(instruction_set))
+                .unwrap(),
+        );
         assert!(found.keys().eq(terms[0].keys()), "{:?} and {:?}", found.keys(), terms[0].keys());
         for (name, found) in found {
             let slope = || terms.iter().map(|term| (term[""] - total).exp() * term[&name]).sum();

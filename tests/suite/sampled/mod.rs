@@ -10,9 +10,18 @@ fn bend<D: DualNum + Copy>(x: D, height: D) -> D {
 }
 
 /// `point` has each unknown's name, its coordinate, and the direction of the slope along it.
-fn assert_gives(data: &impl Model, point: &[(&str, f64, f64)], (value, slope): (f64, f64)) {
-    for set in InstructionSet::available() {
-        let mut density = data.bind(set).unwrap();
+fn assert_gives(
+    data: &impl Model,
+    eliminates: bool,
+    point: &[(&str, f64, f64)],
+    (value, slope): (f64, f64),
+) {
+    let nuts = if eliminates { Nuts::default() } else { crate::every_unknown() };
+    let unmerged = nuts.clone().without(Rewrite::Merge).without(Rewrite::Compress);
+    for (set, nuts) in
+        InstructionSet::available().into_iter().flat_map(|set| [(set, &nuts), (set, &unmerged)])
+    {
+        let mut density = data.bind(&nuts.clone().instruction_set(set)).unwrap();
         let named = |at| {
             point.iter().find(|(name, ..)| {
                 [name.to_string(), format!("free({name})")].contains(&density.name(at))

@@ -79,16 +79,14 @@ impl Spec {
         let mut all = self.statements().map(|(_, recipe)| recipe.variable);
         match op {
             Op::Leaf(Leaf::Missing, column) => all.find(|&id| self.indicated(id) == Some(column)),
-            Op::Leaf(Leaf::Value | Leaf::Observed | Leaf::Code | Leaf::ObservedCode, own) => {
-                all.find(|&id| id == own)
-            }
+            Op::Leaf(leaf, own) if leaf.holds_cells() => all.find(|&id| id == own),
             _ => None,
         }
     }
 }
 
 impl Recipe {
-    pub(super) fn covered(&self, data: &Dataset) -> Vec<usize> {
+    pub(crate) fn covered(&self, data: &Dataset) -> Vec<usize> {
         Evaluator::those_where(data, self.covers, data.spec.variables[self.variable].space)
     }
 

@@ -11,7 +11,7 @@ use crate::{Error, Nuts, Result};
 const MAX_TRIES: usize = 1000;
 
 pub fn of_model(data: &Dataset, nuts: &Nuts, simulations: usize) -> Result<Calibration> {
-    let bind = |data| ModelDensity::new(data, nuts.instruction_set);
+    let bind = |data| ModelDensity::new(data, nuts.binding);
     bind(data.clone())?;
     let (simulator, recorder) = (Simulator::new(data)?, Recorder::new(data)?);
     // Drawing again leaves the ranks uniform if the model has no density at the values given up,

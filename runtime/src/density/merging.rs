@@ -1,0 +1,231 @@
+//! Puts a few weighted rows in place of many. The macro's `schedule::roles` says when that is exact.
+
+use nalgebra::DMatrix;
+use std::collections::{BTreeMap, HashMap};
+
+use super::spec::{NodeId, Roles, SpaceId};
+use super::{Dataset, Evaluator, Rewrite};
+
+/// Weights cost a little, so they must leave no more than this share of the rows.
+const WORTHWHILE: f64 = 0.8;
+/// With as many rows in every set, neighbouring lanes read neighbouring groups. That is worth this
+/// many times the rows.
+const PADDING: f64 = 1.5;
+/// How many rows join a QR factor at a time.
+const BLOCK: usize = 256;
+/// Bounds the memory spent on finding that the rows are all distinct.
+const MAX_SETS: usize = 500_000;
+const ALONE: u32 = u32::MAX;
+
+/// The rows that a gradient takes.
+#[derive(Default)]
+pub struct Merged {
+    /// Each is a row of the data, but for the columns that are replaced.
+    pub elements: Vec<usize>,
+    pub weights: Vec<f64>,
+    /// For a column, the places at which it has new values.
+    pub replaced: HashMap<NodeId, Vec<(usize, f64)>>,
+}
+
+/// Rows that agree in all their keys.
+struct Set<'a> {
+    columns: &'a Columns,
+    rows: &'a [usize],
+}
+
+struct Columns {
+    keys: Vec<NodeId>,
+    /// The quadratic ones first.
+    summarised: Vec<NodeId>,
+    quadratic: usize,
+}
+
+impl Columns {
+    fn new(roles: &Roles, dataset: &Dataset) -> Option<Self> {
+        let (mut keys, mut summarised) =
+            (roles.keys.to_vec(), [roles.quadratic, roles.linear].concat());
+        if !dataset.binding.uses(Rewrite::Compress) {
+            keys.append(&mut summarised);
+        }
+        let quadratic = roles.quadratic.len().min(summarised.len());
+        (dataset.binding.uses(Rewrite::Merge) || !summarised.is_empty()).then_some(Self {
+            keys,
+            summarised,
+            quadratic,
+        })
+    }
+}
+
+/// `None` if too little is gained. The sets keep the order of their first rows.
+pub fn merge(dataset: &Dataset, space: SpaceId, order: &[usize]) -> Option<Merged> {
+    let all = dataset.spec.roles.iter().filter(|roles| roles.space == space);
+    let classes = Vec::from_iter(
+        all.filter_map(|roles| Some((roles.applies, Columns::new(roles, dataset)?))),
+    );
+    let most = (WORTHWHILE * order.len() as f64) as usize;
+    let (numbers, class_of) = number_sets(dataset, space, &classes, most)?;
+
+    let (mut rows, mut firsts, mut alone) =
+        (vec![Vec::new(); class_of.len()], Vec::new(), Vec::new());
+    for &row in order {
+        match rows.get_mut(numbers[row] as usize) {
+            Some(own) => {
+                firsts.extend(own.is_empty().then_some(numbers[row] as usize));
+                own.push(row);
+            }
+            None => alone.push(row),
+        }
+    }
+    let sets = Vec::from_iter(
+        firsts.iter().map(|&at| Set { columns: &classes[class_of[at]].1, rows: &rows[at] }),
+    );
+    let (needed, deepest) =
+        (sets.iter().map(Set::needs).sum::<usize>(), sets.iter().map(Set::needs).max()?);
+    if needed + alone.len() > most {
+        return None;
+    }
+    let padded = sets.len() * deepest;
+    let is_padded = padded as f64 <= PADDING * needed as f64 && padded + alone.len() <= most;
+
+    let (mut layers, mut evaluator) =
+        (BTreeMap::<usize, Vec<_>>::new(), Evaluator::new(dataset, None));
+    for set in &sets {
+        let mut points = set.points(&mut evaluator);
+        if is_padded {
+            let copies = deepest - points.len() + 1;
+            points[0].weight /= copies as f64;
+            points.resize(deepest, points[0].clone());
+        }
+        points
+            .into_iter()
+            .enumerate()
+            .for_each(|(layer, point)| layers.entry(layer).or_default().push(point));
+    }
+    let mut merged = Merged::default();
+    let alone = alone.into_iter().map(Point::plain);
+    for (place, Point { row, weight, values }) in
+        layers.into_values().flatten().chain(alone).enumerate()
+    {
+        merged.elements.push(row);
+        merged.weights.push(weight);
+        values
+            .into_iter()
+            .for_each(|(id, value)| merged.replaced.entry(id).or_default().push((place, value)));
+    }
+    Some(merged)
+}
+
+/// Each row's set, and each set's class. Gives up once there are more than `most`.
+fn number_sets(
+    dataset: &Dataset,
+    space: SpaceId,
+    classes: &[(NodeId, Columns)],
+    most: usize,
+) -> Option<(Vec<u32>, Vec<usize>)> {
+    let (mut evaluator, mut numbers) =
+        (Evaluator::new(dataset, None), vec![ALONE; dataset.size(space)]);
+    let mut class_of = Vec::new();
+    for (class, (applies, columns)) in classes.iter().enumerate() {
+        let (mut known, mut key, mut number) =
+            (HashMap::<Box<[u64]>, u32>::new(), Vec::new(), ALONE);
+        for mut rows in evaluator.batches(space) {
+            let mut applies = evaluator.values(*applies, &rows).into_iter();
+            rows.retain(|&row| applies.next() != Some(0.0) && numbers[row] == ALONE);
+            let mut keys =
+                Vec::from_iter(columns.keys.iter().map(|&id| evaluator.values(id, &rows)));
+            // A column is NaN only where it is not used, and must not spoil the other rows.
+            let unused = |value: f64| if value.is_finite() { 0.0 } else { value };
+            let others = columns.summarised.iter().map(|&id| evaluator.values(id, &rows));
+            keys.extend(others.map(|values| values.into_iter().map(unused).collect()));
+            for (at, &row) in rows.iter().enumerate() {
+                let own = keys.iter().map(|values| values[at].to_bits());
+                if number == ALONE || !own.clone().eq(key.iter().copied()) {
+                    key.splice(.., own);
+                    number = known.get(&key[..]).copied().unwrap_or_else(|| {
+                        class_of.push(class);
+                        *known.entry(key[..].into()).or_insert(class_of.len() as u32 - 1)
+                    });
+                }
+                numbers[row] = number;
+            }
+            if class_of.len() > most.min(MAX_SETS) {
+                return None;
+            }
+        }
+    }
+    Some((numbers, class_of))
+}
+
+#[derive(Clone)]
+struct Point {
+    row: usize,
+    weight: f64,
+    values: Vec<(NodeId, f64)>,
+}
+
+impl Point {
+    fn plain(row: usize) -> Self {
+        Self { row, weight: 1.0, values: Vec::new() }
+    }
+}
+
+impl Set<'_> {
+    fn needs(&self) -> usize {
+        self.rows.len().min(self.columns.quadratic + 1)
+    }
+
+    /// The corners of a simplex that has the rows' means and covariance. They are the QR factor of
+    /// the rows, turned so that its column of ones is constant again.
+    fn points(&self, evaluator: &mut Evaluator) -> Vec<Point> {
+        let (count, corners) = (self.rows.len() as f64, self.needs());
+        if corners == self.rows.len() {
+            return self.rows.iter().copied().map(Point::plain).collect();
+        }
+        let (means, factor) = self.moments(evaluator);
+        let point = |corner: usize| {
+            // Helmert's contrasts, which are orthonormal and sum to 0.
+            let contrast = |j: usize| {
+                let size = if corner == j { -(j as f64) } else { f64::from(corner < j) };
+                size * (corners as f64 / (count * (j * (j + 1)) as f64)).sqrt()
+            };
+            let offset = |column: usize| {
+                (1..corners).map(|j| contrast(j) * factor[(j, column + 1)]).sum::<f64>()
+            };
+            let each = self.columns.summarised.iter().zip(&means).enumerate();
+            let values = each.map(|(at, (&id, mean))| {
+                (id, if at + 1 < corners { mean + offset(at) } else { *mean })
+            });
+            Point { row: self.rows[0], weight: count / corners as f64, values: values.collect() }
+        };
+        (0..corners).map(point).collect()
+    }
+
+    /// Each column's mean, and the QR factor of a column of ones and the quadratic ones. All are
+    /// found from offsets to the first row, so that a large common part costs no digits.
+    fn moments(&self, evaluator: &mut Evaluator) -> (Vec<f64>, DMatrix<f64>) {
+        let (columns, width) = (&self.columns.summarised, self.columns.quadratic + 1);
+        let (mut origins, mut totals, mut factor) =
+            (Vec::new(), vec![0.0; columns.len()], DMatrix::zeros(0, width));
+        for rows in self.rows.chunks(BLOCK.max(4 * width)) {
+            let above = factor.nrows();
+            factor = factor.resize_vertically(above + rows.len(), 1.0);
+            for (at, &id) in columns.iter().enumerate() {
+                let mut offsets = evaluator.values(id, rows);
+                origins.extend((at == origins.len()).then_some(offsets[0]));
+                offsets
+                    .iter_mut()
+                    .for_each(|x| *x = if x.is_finite() { *x - origins[at] } else { 0.0 });
+                totals[at] += offsets.iter().sum::<f64>();
+                if at + 1 < width {
+                    factor.view_range_mut(above.., at + 1).copy_from_slice(&offsets);
+                }
+            }
+            factor = factor.qr().unpack_r();
+        }
+        let means = origins
+            .iter()
+            .zip(totals)
+            .map(|(origin, total)| origin + total / self.rows.len() as f64);
+        (means.collect(), factor)
+    }
+}
