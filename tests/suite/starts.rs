@@ -95,3 +95,18 @@ fn chains_start_apart_unless_they_are_told_where() -> lacuna::Result<()> {
     assert_mentions(&refusal(together.start_chain(16, "m", 1.0)), &["chain 16"]);
     Ok(())
 }
+
+#[test]
+fn a_trend_by_calendar_year_beside_a_gaussian_process() {
+    model! {
+        struct M { y: Vec<f64>, year: Vec<f64> }
+        y ~ StudentT(10, a + b * year + f[row], 0.3);
+        f[..] ~ MvNormal(0, cov = exp_quad(year, amplitude, 2, 1e-6));
+        amplitude ~ HalfNormal(0.3);
+        a ~ Normal(0, 10_000);
+        b ~ Normal(0, 5);
+    }
+    let year: Vec<f64> = (2000..2012).map(f64::from).collect();
+    let y = year.iter().zip(noise(12)).map(|(year, z)| 0.5 * (year - 2000.0) + 0.3 * z).collect();
+    assert_recovers(&M { y, year }, M::b, 0.5);
+}

@@ -257,11 +257,11 @@ impl Numbering {
             numbering.coordinates.assign(id, &elements, true);
             if !is_scalar(id) {
                 numbering.first_scalar = first + elements.len();
-                if is_curved(id) {
-                    // The sampler rounds down to a whole vector, which would leave some of these out.
-                    numbering.locals = numbering.first_scalar.next_multiple_of(MAX_LANES);
-                } else if total - first > most_globals || (is_cells(id) && total > GLOBALS.start) {
-                    numbering.locals = numbering.locals.max(numbering.first_scalar);
+                if is_curved(id)
+                    || total - first > most_globals
+                    || (is_cells(id) && total > GLOBALS.start)
+                {
+                    numbering.locals = numbering.first_scalar;
                 }
             }
         }

@@ -5,7 +5,7 @@ use rand::{SeedableRng, rngs::ChaCha8Rng};
 use super::hamiltonian::Hamiltonian;
 use super::trajectory::{Advance, Ending, Trajectory, Transition};
 use super::whitening::Whitening;
-use super::{Nuts, Progress, Shape, Target, learn_metric, start, warm_up};
+use super::{Metric, Nuts, Progress, Shape, Target, learn_metric, start, warm_up};
 use crate::math::InstructionSet;
 use crate::{Error, Result};
 
@@ -49,10 +49,13 @@ impl<'t> Sampler<'t> {
     ) -> Result<Self> {
         let (mut rng, Shape { dimension, locals, .. }) = (ChaCha8Rng::seed_from_u64(seed), shape);
         rng.set_stream(index as u64);
-        let (identity, instruction_set) = (
+        let (mut identity, instruction_set) = (
             Whitening::identity(dimension, settings.diagonal_len(dimension, locals)),
             settings.binding.instruction_set,
         );
+        if shape.is_curved && settings.metric == Metric::Auto {
+            identity.uncoupled = (0..identity.dense.nrows()).collect();
+        }
         let mut hamiltonian =
             Hamiltonian::new(target, dimension, identity, instruction_set.lanes());
         let mut start =
@@ -97,6 +100,8 @@ impl<'t> Sampler<'t> {
             progress.tick();
             chain.transitions.push(self.advance(self.step));
             chain.positions.extend_from_slice(&self.trajectory.point().position[..dimension]);
+            let last = chain.positions.len() - dimension;
+            self.trajectory.hamiltonian.warps.to_target(&mut chain.positions[last..]);
             chain.positions.resize(chain.transitions.len() * width, f64::NAN);
         }
         let Hamiltonian { target, gradients, .. } = &mut self.trajectory.hamiltonian;

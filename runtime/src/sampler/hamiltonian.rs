@@ -7,6 +7,7 @@ use fearless_simd::Simd;
 
 use super::Target;
 use super::triangle::Triangle;
+use super::warp::Warps;
 use super::whitening::Whitening;
 use crate::math::{Aligned, Lanes, Real, aligned_zeros, for_vectors};
 
@@ -30,6 +31,7 @@ pub struct Hamiltonian<'t> {
     pub target: Box<dyn Target + 't>,
     pub dimension: usize,
     pub gradients: u64,
+    pub warps: Warps,
     whitening: Whitening,
     lanes: usize,
     factor: Triangle,
@@ -55,6 +57,7 @@ impl<'t> Hamiltonian<'t> {
             target,
             dimension,
             gradients: 0,
+            warps: Warps::default(),
             whitening,
             lanes,
             factor,
@@ -82,7 +85,10 @@ impl<'t> Hamiltonian<'t> {
     #[inline(always)]
     pub fn log_density(&mut self, position: &[f64], gradient: &mut [f64]) -> f64 {
         self.gradients += 1;
-        self.target.evaluate(&position[..self.dimension], &mut gradient[..self.dimension])
+        let (position, gradient) = (&position[..self.dimension], &mut gradient[..self.dimension]);
+        self.warps.log_density(position, gradient, |position, gradient| {
+            self.target.evaluate(position, gradient)
+        })
     }
 
     /// Fills in the log density and gradient at the point's position.

@@ -39,12 +39,14 @@ pub fn base(before: &Whitening, window: &Window, [draws, gradients]: &[Moments; 
     }
     if let size @ 1.. = before.dense.nrows() {
         let [draws, gradients] = dense_parts(window, size, MEAN_KEPT);
-        learned.dense = dense_factor(&before.dense, &draws, &gradients).unwrap_or(learned.dense);
+        learned.dense = dense_factor(&before.dense, &before.uncoupled, &draws, &gradients)
+            .unwrap_or(learned.dense);
     }
     learned
 }
 
-fn dense_parts(window: &Window, size: usize, mean_kept: f64) -> [DMatrix<f64>; 2] {
+/// The last coordinates of the draws and of the gradients, centred, with one column for each draw.
+pub fn dense_parts(window: &Window, size: usize, mean_kept: f64) -> [DMatrix<f64>; 2] {
     [(&window.positions, 0.0), (&window.gradients, mean_kept)].map(|(all, kept)| {
         let dense =
             all.chunks_exact(window.dimension).flat_map(|each| &each[window.dimension - size..]);
@@ -85,6 +87,7 @@ fn centred(values: Vec<f64>, rows: usize, kept: f64) -> DMatrix<f64> {
 /// and a narrow ridge is found by stages.
 fn dense_factor(
     before: &DMatrix<f64>,
+    uncoupled: &[usize],
     draws: &DMatrix<f64>,
     gradients: &DMatrix<f64>,
 ) -> Option<DMatrix<f64>> {
@@ -97,17 +100,26 @@ fn dense_factor(
         gradients.row_mut(at).scale_mut(factor);
         rescaled.column_mut(at).scale_mut(factor);
     }
-    let correlations = correlation_factor(&draws, &gradients)
+    let correlations = correlation_factor(&draws, &gradients, uncoupled)
         .filter(|factor| factor.iter().all(|x| x.is_finite()));
     Some(correlations.map_or_else(|| rescaled.clone(), |factor| &rescaled * factor))
 }
 
 /// With Cov(gradient) = R Rᵀ, M is R⁻ᵀ (Rᵀ Cov(draw) R)^½ R⁻¹. Returns its Cholesky factor.
-fn correlation_factor(draws: &DMatrix<f64>, gradients: &DMatrix<f64>) -> Option<DMatrix<f64>> {
+fn correlation_factor(
+    draws: &DMatrix<f64>,
+    gradients: &DMatrix<f64>,
+    uncoupled: &[usize],
+) -> Option<DMatrix<f64>> {
     let shrinkage = SHRINKAGE * draws.nrows() as f64 / draws.ncols() as f64;
     let [draws, gradients] = [draws, gradients].map(|values| {
         let mut covariance = values * values.transpose();
-        covariance.set_diagonal(&(covariance.diagonal() * (1.0 + shrinkage)));
+        let diagonal = covariance.diagonal() * (1.0 + shrinkage);
+        for &at in uncoupled {
+            covariance.fill_row(at, 0.0);
+            covariance.fill_column(at, 0.0);
+        }
+        covariance.set_diagonal(&diagonal);
         covariance
     });
     let r = gradients.cholesky()?.unpack();

@@ -16,6 +16,7 @@ mod tests;
 mod trajectory;
 mod triangle;
 mod warm_up;
+mod warp;
 mod whitening;
 mod window;
 

@@ -101,7 +101,8 @@ impl<'t> Trajectory<'t> {
     /// Makes the target's own move, if it has one.
     pub fn jump(&mut self, rng: &mut ChaCha8Rng) {
         let (point, dimension) = (&mut self.points[self.current], self.hamiltonian.dimension);
-        if self.hamiltonian.target.jump(&mut point.position[..dimension], rng) {
+        let Hamiltonian { target, warps, .. } = &mut self.hamiltonian;
+        if warps.jump(&mut point.position[..dimension], |position| target.jump(position, rng)) {
             self.hamiltonian.evaluate(point);
         }
     }

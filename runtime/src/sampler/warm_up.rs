@@ -6,8 +6,9 @@ use super::curvature::Curvature;
 use super::learn_metric::misfit;
 use super::step_size::{self, StepSize};
 use super::trajectory::Probe;
+use super::warp::Warps;
 use super::{Metric, Nuts, Progress, Window, directions, learn_metric};
-use crate::math::{dot, mean};
+use crate::math::{Moments, dot, mean};
 
 /// For the progress bar.
 pub const TYPICAL: usize = 200;
@@ -32,6 +33,9 @@ const LONGEST_TWO_STAGES: f64 = 1.35;
 const GOOD_FIT: f64 = 0.1;
 /// A smaller dense metric is soon learned from the draws alone.
 const LEAST_FOR_CURVATURE: usize = 12;
+/// Where the correlations change from place to place, a metric that follows them strands chains. It
+/// then does so only for a global whose sd is this many times what it is given the others.
+const NARROW_RIDGE: f64 = 50.0;
 /// If every trajectory needed a finer step, this many times fewer rejections would be aimed for.
 const CAUTION: f64 = 15.0;
 /// The latter half of warm-up must hold this many draws for each coordinate of the dense metric.
@@ -163,6 +167,8 @@ impl WarmUp<'_, '_> {
         let (Sampler { trajectory, rng, shape, .. }, window) =
             (&mut *self.sampler, &mut self.window);
         let (hamiltonian, dimension) = (&mut trajectory.hamiltonian, window.dimension);
+        let was_warped = !hamiltonian.warps.is_empty();
+        std::mem::take(&mut hamiltonian.warps).undo(window);
         let change = hamiltonian.target.recentre(window);
         if change > 0.0 {
             for (position, gradient) in window
@@ -173,41 +179,50 @@ impl WarmUp<'_, '_> {
                 hamiltonian.log_density(position, gradient);
             }
         }
-        let moments = window.moments();
-        let centre = Vec::from_iter((0..dimension).map(|at| moments[0].mean(at)));
+        let (mut moments, has_arrived) = (window.moments(), done >= ARRIVED);
+        let means =
+            |[draws, _]: &[Moments; 2]| Vec::from_iter((0..dimension).map(|at| draws.mean(at)));
         let mut before = hamiltonian.whitening().clone();
+        let first = dimension - before.dense.nrows();
+        let narrowing = |at: usize| (moments[0].variance(at) * moments[1].variance(at)).sqrt();
+        before.uncoupled.retain(|at| {
+            done < 2 * ARRIVED || first + at < shape.locals || narrowing(first + at) < NARROW_RIDGE
+        });
         // One gradient for each coordinate can show what hundreds of draws would.
         if before.scales.is_empty()
             && dimension >= LEAST_FOR_CURVATURE
             && done <= LEAST_LEARNING
             && !shape.is_curved
             && let Some(found) =
-                Curvature::at(hamiltonian, &before, &centre).and_then(Curvature::whitening)
+                Curvature::at(hamiltonian, &before, &means(&moments)).and_then(Curvature::whitening)
             && misfit(&found, window) < misfit(&before, window)
         {
             before = found;
         }
         let mut whitening = learn_metric::base(&before, window, &moments);
-        let (here, has_arrived) =
-            (&window.positions[window.positions.len() - dimension..], done >= ARRIVED);
+        if has_arrived {
+            let scales =
+                Vec::from_iter((0..dimension).map(|at| moments[1].variance(at).sqrt().recip()));
+            hamiltonian.target.survey(window.last(), &scales);
+            hamiltonian.warps = Warps::fit(&whitening, window);
+        }
+        if !hamiltonian.warps.is_empty() {
+            moments = window.moments();
+            whitening = learn_metric::base(&whitening, window, &moments);
+        }
         if has_arrived
             && !whitening.scales.is_empty()
             && self.settings.metric == Metric::Auto
             && !shape.is_curved
         {
             whitening.directions =
-                directions::find(hamiltonian, &whitening, (window, &centre), rng);
+                directions::find(hamiltonian, &whitening, (window, &means(&moments)), rng);
         }
         hamiltonian.set_whitening(whitening);
-        if has_arrived {
-            let scales =
-                Vec::from_iter((0..dimension).map(|at| moments[1].variance(at).sqrt().recip()));
-            hamiltonian.target.survey(here, &scales);
+        if change > 0.0 || was_warped || !hamiltonian.warps.is_empty() {
+            trajectory.move_to(window.last());
         }
         trajectory.refines = has_arrived;
-        if change > 0.0 {
-            trajectory.move_to(here);
-        }
         change
     }
 }

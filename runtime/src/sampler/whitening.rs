@@ -12,6 +12,8 @@ pub struct Whitening {
     /// A whole number of vectors, in which any padding is 0.
     pub scales: Aligned,
     pub dense: DMatrix<f64>,
+    /// Its rows that stay diagonal.
+    pub uncoupled: Vec<usize>,
     /// Orthonormal, each with its factor.
     pub directions: Vec<(Aligned, f64)>,
 }
@@ -21,7 +23,12 @@ impl Whitening {
         let mut scales = aligned_zeros(diagonal);
         scales[..diagonal.min(dimension)].fill(1.0);
         let dense = dimension.saturating_sub(diagonal);
-        Self { scales, dense: DMatrix::identity(dense, dense), directions: Vec::new() }
+        Self {
+            scales,
+            dense: DMatrix::identity(dense, dense),
+            uncoupled: Vec::new(),
+            directions: Vec::new(),
+        }
     }
 
     #[inline(always)]

@@ -28,6 +28,10 @@ impl Window {
         self.positions.len() / self.dimension
     }
 
+    pub(super) fn last(&self) -> &[f64] {
+        &self.positions[self.positions.len() - self.dimension..]
+    }
+
     pub(super) fn add(&mut self, point: &Point) {
         self.positions.extend_from_slice(&point.position[..self.dimension]);
         self.gradients.extend_from_slice(&point.gradient[..self.dimension]);
@@ -43,6 +47,16 @@ impl Window {
     pub fn column(&self, coordinate: usize) -> [Vec<f64>; 2] {
         [&self.positions, &self.gradients]
             .map(|all| all[coordinate..].iter().copied().step_by(self.dimension).collect())
+    }
+
+    pub(super) fn column_mut(
+        &mut self,
+        coordinate: usize,
+    ) -> impl Iterator<Item = (&mut f64, &mut f64)> {
+        self.positions[coordinate..]
+            .iter_mut()
+            .zip(&mut self.gradients[coordinate..])
+            .step_by(self.dimension)
     }
 
     /// Of the positions and of the gradients.
