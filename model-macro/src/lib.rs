@@ -69,6 +69,11 @@ fn compile(mut model: Model) -> (Model, Schedule) {
         (unknown.value, unknown.mask) = (stable(unknown.value), expand(unknown.mask));
         unknown.free_if_observed = unknown.free_if_observed.map(expand);
     }
+    // A mean is computed for every cell of every draw.
+    model
+        .integrals
+        .iter_mut()
+        .for_each(|each| each.mean = optimise::collected(&simplifier, each.mean));
     let integrals =
         model.integrals.iter_mut().flat_map(|each| [&mut each.mask, &mut each.mean, &mut each.sd]);
     integrals.chain(model.unread.values_mut()).for_each(|term| *term = stable(*term));

@@ -11,7 +11,7 @@ mod totals;
 
 use crate::graph::{Op, Rewrite, Term, reachable};
 pub use products::{Scaled, Tier};
-pub use totals::total;
+pub use totals::{collected, total};
 
 #[derive(Default)]
 pub struct Simplifier<'g>(Rewrite<'g>);

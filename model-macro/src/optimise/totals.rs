@@ -34,6 +34,12 @@ pub fn total<'g>(
     simplifier.simplify(sum.expect("a model has a `~` statement"))
 }
 
+/// The same, with one coefficient for each distinct part that varies.
+pub fn collected<'g>(simplifier: &Simplifier<'g>, term: Term<'g>) -> Term<'g> {
+    let parts = linear_parts(simplifier, vec![term], Tier::Indexed).into_iter();
+    parts.fold(term.number(0.0), |sum, part| sum + part.coefficient * part.rest)
+}
+
 /// The sum of a part that needs its rows.
 fn by_rows<'g>(
     simplifier: &Simplifier<'g>,

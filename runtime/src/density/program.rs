@@ -90,6 +90,7 @@ impl VectorJob for Program {
                 let out = &mut later[..width];
                 match &self.instructions[at] {
                     Instruction::ByDraw(_) => {}
+                    Instruction::ByElement(values) if is_by_element => out.fill(values[element]),
                     Instruction::ByElement(values) => {
                         for (slots, &value) in out[..len].chunks_mut(draws).zip(&values[element..])
                         {

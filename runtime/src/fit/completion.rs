@@ -2,7 +2,7 @@
 
 use rand::SeedableRng;
 use rand::rngs::{ChaCha8Rng, Xoshiro256PlusPlus};
-use rand_distr::StandardNormal;
+use rand_distr::{Distribution, StandardNormal};
 
 use crate::density::{Evaluator, LogDensity, ModelDensity, simulate};
 use crate::random::pick;
@@ -29,9 +29,12 @@ fn draw_integrated(density: &ModelDensity, draws: &mut [f64], rng: &mut ChaCha8R
         fill(density, draws, &[places], |evaluator, _, elements| {
             let [mut values, sds] =
                 [integral.mean, integral.sd].map(|id| evaluator.values(id, elements));
-            values.iter_mut().zip(sds).for_each(|(value, sd)| {
-                *value += sd * rand_distr::Distribution::<f64>::sample(&StandardNormal, &mut rng)
-            });
+            let noise = StandardNormal.sample_iter(&mut rng);
+            values
+                .iter_mut()
+                .zip(sds)
+                .zip(noise)
+                .for_each(|((value, sd), z): (_, f64)| *value += sd * z);
             values
         });
     }

@@ -80,6 +80,10 @@ impl Moments {
         }
     }
 
+    pub fn means(&self) -> &[f64] {
+        &self.means
+    }
+
     pub fn mean(&self, element: usize) -> f64 {
         self.means[element]
     }

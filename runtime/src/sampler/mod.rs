@@ -5,6 +5,7 @@ mod curvature;
 mod directions;
 mod hamiltonian;
 mod learn_metric;
+mod learning;
 mod progress;
 mod refiner;
 mod settings;

@@ -2,21 +2,17 @@
 //! one for the step size alone.
 
 use super::chain::Sampler;
-use super::curvature::Curvature;
 use super::learn_metric::misfit;
+use super::learning::{ARRIVED, SETTLED, learn};
 use super::step_size::{self, StepSize};
 use super::trajectory::Probe;
-use super::warp::Warps;
-use super::{Metric, Nuts, Progress, Window, directions, learn_metric};
-use crate::math::{Moments, dot, mean};
+use super::{Nuts, Progress, Window};
+use crate::math::{dot, mean};
 
 /// For the progress bar.
 pub const TYPICAL: usize = 200;
 /// A chain far from the posterior needs new scales often, so the first stages are this short.
 const SHORT: usize = 8;
-/// Until here a chain may be far out, where a finer step or a direction would only waste time.
-const ARRIVED: usize = 32;
-const LEAST_LEARNING: usize = 64;
 const MOST_LEARNING: usize = 1000;
 const LAST_STAGE: usize = 40;
 /// The latter half of warm-up must be worth this many independent draws of every global unknown.
@@ -31,11 +27,6 @@ const MANY_COORDINATES: usize = 100;
 const LONGEST_TWO_STAGES: f64 = 1.35;
 /// A dense metric that fits this well needs no more draws.
 const GOOD_FIT: f64 = 0.1;
-/// A smaller dense metric is soon learned from the draws alone.
-const LEAST_FOR_CURVATURE: usize = 12;
-/// Where the correlations change from place to place, a metric that follows them strands chains. It
-/// then does so only for a global whose sd is this many times what it is given the others.
-const NARROW_RIDGE: f64 = 50.0;
 /// If every trajectory needed a finer step, this many times fewer rejections would be aimed for.
 const CAUTION: f64 = 15.0;
 /// The latter half of warm-up must hold this many draws for each coordinate of the dense metric.
@@ -72,10 +63,10 @@ pub fn run(sampler: &mut Sampler, settings: &Nuts, progress: &Progress) -> (f64,
         let cost = warm_up.sample(length, done < ARRIVED + SHORT);
         done += length;
         let is_known = settings.warmup.is_none()
-            && done >= LEAST_LEARNING
+            && done >= SETTLED
             && cost > PROGRESS * cost_before
             && warm_up.has_mixed();
-        let change = warm_up.learn(done);
+        let change = learn(warm_up.sampler, &mut warm_up.window, settings.metric, done);
         if done >= ARRIVED && warm_up.sampler.shape.dimension >= MANY_COORDINATES {
             warm_up.use_two_stages();
         }
@@ -160,70 +151,6 @@ impl WarmUp<'_, '_> {
         (recent.len() as f64 > DRAWS_PER_DENSE * dense as f64
             || misfit(whitening, &self.window) < GOOD_FIT)
             && globals.chain([rough_ess(recent)]).all(|ess| ess > LEAST_ESS)
-    }
-
-    /// Gives the size of the change in coordinates.
-    fn learn(&mut self, done: usize) -> f64 {
-        let (Sampler { trajectory, rng, shape, .. }, window) =
-            (&mut *self.sampler, &mut self.window);
-        let (hamiltonian, dimension) = (&mut trajectory.hamiltonian, window.dimension);
-        let was_warped = !hamiltonian.warps.is_empty();
-        std::mem::take(&mut hamiltonian.warps).undo(window);
-        let change = hamiltonian.target.recentre(window);
-        if change > 0.0 {
-            for (position, gradient) in window
-                .positions
-                .chunks_exact(dimension)
-                .zip(window.gradients.chunks_exact_mut(dimension))
-            {
-                hamiltonian.log_density(position, gradient);
-            }
-        }
-        let (mut moments, has_arrived) = (window.moments(), done >= ARRIVED);
-        let means =
-            |[draws, _]: &[Moments; 2]| Vec::from_iter((0..dimension).map(|at| draws.mean(at)));
-        let mut before = hamiltonian.whitening().clone();
-        let first = dimension - before.dense.nrows();
-        let narrowing = |at: usize| (moments[0].variance(at) * moments[1].variance(at)).sqrt();
-        before.uncoupled.retain(|at| {
-            done < 2 * ARRIVED || first + at < shape.locals || narrowing(first + at) < NARROW_RIDGE
-        });
-        // One gradient for each coordinate can show what hundreds of draws would.
-        if before.scales.is_empty()
-            && dimension >= LEAST_FOR_CURVATURE
-            && done <= LEAST_LEARNING
-            && !shape.is_curved
-            && let Some(found) =
-                Curvature::at(hamiltonian, &before, &means(&moments)).and_then(Curvature::whitening)
-            && misfit(&found, window) < misfit(&before, window)
-        {
-            before = found;
-        }
-        let mut whitening = learn_metric::base(&before, window, &moments);
-        if has_arrived {
-            let scales =
-                Vec::from_iter((0..dimension).map(|at| moments[1].variance(at).sqrt().recip()));
-            hamiltonian.target.survey(window.last(), &scales);
-            hamiltonian.warps = Warps::fit(&whitening, window);
-        }
-        if !hamiltonian.warps.is_empty() {
-            moments = window.moments();
-            whitening = learn_metric::base(&whitening, window, &moments);
-        }
-        if has_arrived
-            && !whitening.scales.is_empty()
-            && self.settings.metric == Metric::Auto
-            && !shape.is_curved
-        {
-            whitening.directions =
-                directions::find(hamiltonian, &whitening, (window, &means(&moments)), rng);
-        }
-        hamiltonian.set_whitening(whitening);
-        if change > 0.0 || was_warped || !hamiltonian.warps.is_empty() {
-            trajectory.move_to(window.last());
-        }
-        trajectory.refines = has_arrived;
-        change
     }
 }
 
