@@ -6,7 +6,7 @@
 use fearless_simd::Simd;
 
 use super::Target;
-use super::triangle::Triangle;
+use super::triangle::{STRANDS, Triangle};
 use super::warp::Warps;
 use super::whitening::Whitening;
 use crate::math::{Aligned, Lanes, Real, aligned_zeros, for_vectors};
@@ -15,7 +15,7 @@ use crate::math::{Aligned, Lanes, Real, aligned_zeros, for_vectors};
 /// near a step of 1.3 (Blanes, Casas and Sanz-Serna 2014).
 const OUTER_KICK: f64 = 0.2;
 
-/// Every vector here is padded with zeros to a whole number of the widest vectors.
+/// Every vector here is padded with zeros to a whole number of vectors.
 #[derive(Clone)]
 pub struct Point {
     pub position: Aligned,
@@ -51,8 +51,8 @@ impl<'t> Hamiltonian<'t> {
         lanes: usize,
     ) -> Self {
         let [factor, transpose] = triangles(&whitening, lanes);
-        let (stretched, velocity) =
-            (aligned_zeros(dimension), aligned_zeros(whitening.dense.nrows()));
+        let dense = whitening.dense.nrows().next_multiple_of(lanes.max(STRANDS));
+        let (stretched, velocity) = (zeros(whitening.scales.len() + dense), zeros(dense));
         Self {
             target,
             dimension,
@@ -77,8 +77,13 @@ impl<'t> Hamiltonian<'t> {
         self.whitening = whitening;
     }
 
+    /// As long as a position or a momentum.
+    pub fn new_vector(&self) -> Aligned {
+        zeros(self.stretched.len())
+    }
+
     pub fn new_point(&self) -> Point {
-        let [position, gradient, force] = [(); 3].map(|()| aligned_zeros(self.dimension));
+        let [position, gradient, force] = [(); 3].map(|()| self.new_vector());
         Point { position, gradient, force, log_density: f64::NAN, energy: f64::NAN }
     }
 
@@ -112,7 +117,7 @@ impl<'t> Hamiltonian<'t> {
     }
 
     pub fn set_two_stages(&mut self, has_two: bool) {
-        self.midway = has_two.then(|| Box::new((self.new_point(), aligned_zeros(self.dimension))));
+        self.midway = has_two.then(|| Box::new((self.new_point(), self.new_vector())));
     }
 
     /// One step, which also finds the new point's energy.
@@ -172,6 +177,12 @@ impl<'t> Hamiltonian<'t> {
         });
         to.energy = squares.sum() / 2.0 - to.log_density;
     }
+}
+
+fn zeros(len: usize) -> Aligned {
+    let mut zeros = aligned_zeros(len);
+    zeros.truncate(len);
+    zeros
 }
 
 fn triangles(whitening: &Whitening, lanes: usize) -> [Triangle; 2] {

@@ -74,12 +74,11 @@ pub fn rescaling(draw_variance: f64, gradient_variance: f64) -> f64 {
 /// One column for each draw.
 fn centred(values: Vec<f64>, rows: usize, kept: f64) -> DMatrix<f64> {
     let mut matrix = DMatrix::from_vec(rows, values.len() / rows, values);
-    for mut row in matrix.row_iter_mut() {
-        // Taking the first out beforehand makes equal values exactly zero.
-        let first = row[0];
-        row.add_scalar_mut(-first);
-        row.add_scalar_mut(kept * first - (1.0 - kept) * row.mean());
-    }
+    // Taking the first out beforehand makes equal values exactly zero.
+    let first = matrix.column(0).into_owned();
+    matrix.column_iter_mut().for_each(|mut column| column -= &first);
+    let shift = kept * first - (1.0 - kept) * matrix.column_mean();
+    matrix.column_iter_mut().for_each(|mut column| column += &shift);
     matrix
 }
 

@@ -5,7 +5,7 @@ use fearless_simd::Simd;
 
 use super::hamiltonian::{Hamiltonian, Point};
 use super::trajectory::Ending;
-use crate::math::{Aligned, aligned_zeros};
+use crate::math::Aligned;
 
 /// How far the energy may range within one step.
 const TOLERANCE: f64 = 4.0;
@@ -26,7 +26,7 @@ pub struct Refiner {
 
 impl Refiner {
     pub fn new(hamiltonian: &Hamiltonian) -> Self {
-        let state = (hamiltonian.new_point(), aligned_zeros(hamiltonian.dimension));
+        let state = (hamiltonian.new_point(), hamiltonian.new_vector());
         Self { reached: state.clone(), next: state }
     }
 

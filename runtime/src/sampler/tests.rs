@@ -58,7 +58,7 @@ impl VectorJob for Orbit<'_> {
 
     fn run<S: Simd>(self, simd: S) -> Self::Output {
         let Self((mut hamiltonian, mut point), initial) = self;
-        let mut momentum = aligned_zeros(initial.len());
+        let mut momentum = hamiltonian.new_vector();
         momentum[..initial.len()].copy_from_slice(initial.as_slice());
         hamiltonian.find_force(simd, &mut point);
         for _ in 0..1000 {

@@ -10,7 +10,7 @@ use rand_distr::StandardNormal;
 
 use super::hamiltonian::{Hamiltonian, Point};
 use super::refiner::{Refiner, is_smooth};
-use crate::math::{Aligned, Lanes, Real, VectorJob, aligned_zeros, dot, for_vectors};
+use crate::math::{Aligned, Lanes, Real, VectorJob, dot, for_vectors};
 
 /// A rise in energy past this means that the integrator has left the true orbit.
 const DIVERGENCE: f64 = 1000.0;
@@ -75,7 +75,7 @@ impl<'t> Trajectory<'t> {
         let mut start = Some(start);
         let points =
             std::array::from_fn(|_| start.take().unwrap_or_else(|| hamiltonian.new_point()));
-        let vector = || aligned_zeros(hamiltonian.dimension);
+        let vector = || hamiltonian.new_vector();
         let stretch = |_| Stretch { first: vector(), last: vector(), sum: vector() };
         Self {
             points,

@@ -7,7 +7,7 @@ use std::ops::Range;
 use crate::math::{Aligned, Lanes, Real, aligned_zeros};
 
 /// Columns are taken this many at a time, into separate sums that do not wait for one another.
-const STRANDS: usize = 4;
+pub const STRANDS: usize = 4;
 
 /// Bands of rows, each one vector high, without the columns in which a band is all zero.
 pub struct Triangle {

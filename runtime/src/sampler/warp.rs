@@ -137,6 +137,9 @@ impl Warps {
         let residuals = &inverse * &draws + factor.transpose() * &gradients;
         let least = LEAST_GAIN * window.len() as f64
             + CHANCE * residuals.norm_squared() / residuals.len() as f64;
+        if residuals.norm_squared() <= least {
+            return Self::default();
+        }
         let (by_draw, by_gradient) = (inverse.transpose() * &residuals, factor * &residuals);
         let best = |at: usize| {
             let coordinate = window.dimension - size + at;

@@ -36,11 +36,11 @@ impl Whitening {
         for (direction, factor) in &self.directions {
             // Two sums, which need not wait for each other.
             let mut sums = [Lanes::splat(simd, 0.0); 2];
-            for_vectors!(simd, [along in direction, x in vector], [] {
+            for_vectors!(simd, [x in vector, along in direction], [] {
                 sums = [sums[1], along.mul_add(x, sums[0])];
             });
             let added = Lanes::splat(simd, (factor - 1.0) * sums[0].add(sums[1]).sum());
-            for_vectors!(simd, [along in direction], [stored in vector] {
+            for_vectors!(simd, [along in direction[..vector.len()]], [stored in vector] {
                 along.mul_add(added, Lanes::load(simd, stored)).store(stored);
             });
         }
