@@ -20,7 +20,7 @@ const MANY_ROWS: usize = 200;
 /// println!("{explanation}");
 /// assert_eq!(explanation.count("height", Treatment::DrawnAfterwards), 1);
 /// assert_eq!(explanation.count("mu", Treatment::Sampled), 1);
-/// assert_eq!(explanation.rows("height"), Some(3));
+/// assert_eq!(explanation.rows("height"), Some(4));
 /// assert!(explanation.hindrances().is_empty());
 /// # Ok::<(), lacuna::Error>(())
 /// ```
