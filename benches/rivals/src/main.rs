@@ -31,13 +31,14 @@ const ENOUGH_SECONDS: f64 = 10.0;
 struct Outcome {
     seconds: f64,
     gradients: usize,
-    /// Of the coordinates.
     least_ess: f64,
 }
 
-fn ours(density: &impl LogDensity, seed: u64) -> Outcome {
+type Sample<'a> = &'a dyn Fn(&Nuts) -> lacuna::Result<Posterior>;
+
+fn ours(sample: Sample, seed: u64) -> Outcome {
     let began = Instant::now();
-    let result = Nuts::default().seed(seed).threads(1).sample(density);
+    let result = sample(&Nuts::default().seed(seed).threads(1));
     let seconds = began.elapsed().as_secs_f64();
     let posterior = result.unwrap_or_else(|error| error.posterior().unwrap().clone());
     let draws = posterior.names().iter().map(|name| posterior.draws(name).unwrap());
@@ -45,13 +46,18 @@ fn ours(density: &impl LogDensity, seed: u64) -> Outcome {
 }
 
 /// Ours, then the diagonal rival and the low-rank one: the median of a figure over the seeds.
-fn compare(density: &impl LogDensity, seeds: u64, figure: impl Fn(&Outcome) -> f64) -> [f64; 3] {
+fn compare(
+    sample: Sample,
+    density: &impl LogDensity,
+    seeds: u64,
+    figure: impl Fn(&Outcome) -> f64,
+) -> [f64; 3] {
     let began = Instant::now();
     let seeds = (1..=seeds).take_while(|_| began.elapsed().as_secs_f64() < ENOUGH_SECONDS);
     let runs = Vec::from_iter(seeds.map(|seed| {
         let (diagonal, low_rank) = (DiagNutsSettings::default(), LowRankNutsSettings::default());
         [
-            ours(density, seed),
+            ours(sample, seed),
             rival::run(diagonal, density, seed),
             rival::run(low_rank, density, seed),
         ]
@@ -60,8 +66,16 @@ fn compare(density: &impl LogDensity, seeds: u64, figure: impl Fn(&Outcome) -> f
 }
 
 fn ratio<M: Model>(case: &str, seeds: u64) -> f64 {
-    let density = data::<M>(case).bind(&Nuts::default().threads(1)).unwrap();
-    let [ours, diagonal, low_rank] = compare(&density, seeds, |run| run.least_ess / run.seconds);
+    let data = data::<M>(case);
+    let density = data.bind(&Nuts::default().threads(1)).unwrap();
+    // Centring needs the model. So does drawing the cells that were marginalised, which the rivals skip.
+    let all = data.sample(&Nuts::default().warmup(0).draws(1)).unwrap().posterior().names().len();
+    let sample = |nuts: &Nuts| match all == density.dimension() {
+        true => data.sample(nuts).map(|fit| fit.posterior().clone()),
+        false => nuts.sample(&density),
+    };
+    let [ours, diagonal, low_rank] =
+        compare(&sample, &density, seeds, |run| run.least_ess / run.seconds);
     let ratio = ours / diagonal.max(low_rank);
     println!("| {case} | {ours:.0} | {diagonal:.0} | {low_rank:.0} | {ratio:.1} |");
     ratio
@@ -91,7 +105,8 @@ fn own_cost() {
     }
     let density = began.elapsed().as_secs_f64() / f64::from(CALLS);
     let own = |run: &Outcome| 1e9 * (run.seconds / run.gradients as f64 - density);
-    let [ours, diagonal, low_rank] = compare(&StandardNormal, 51, own);
+    let [ours, diagonal, low_rank] =
+        compare(&|nuts| nuts.sample(&StandardNormal), &StandardNormal, 51, own);
     println!(
         "On a 10-dimensional normal, ns a step without the density: Lacuna {ours:.0}, diagonal \
          {diagonal:.0}, low-rank {low_rank:.0}\n"
