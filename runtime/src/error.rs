@@ -62,6 +62,10 @@ pub enum Error {
     #[error("{0}")]
     Settings(String),
 
+    /// The call has no meaning for this model or this variable.
+    #[error("{0}")]
+    Inapplicable(String),
+
     /// No point was found at which the log density and its gradient are finite.
     #[error(
         "no starting point was found with a finite log density and gradient; look for a value \

@@ -50,7 +50,16 @@ mod fit;
 
 mod analysis;
 
+mod findings;
+
+mod plots;
+
 mod export;
+
+mod keeping;
+
+#[allow(unused_imports)]
+pub use {data::api::*, findings::api::*, keeping::api::*, plots::api::*};
 
 pub use analysis::{Imputations, Omission, Pooled, Summary, SummaryRow, pool};
 #[doc(inline)]
@@ -115,6 +124,8 @@ pub mod prelude {
     pub use crate::{Calibration, Explanation, Miscalibration, Rewrite, Treatment};
     pub use crate::{CompleteCases, Imputations, Missingness, Pooled, pool};
     pub use crate::{DualNum, InstructionSet, LogDensity, Matrix, Metric, Nuts};
+    #[allow(unused_imports)]
+    pub use crate::{data::api::*, findings::api::*, keeping::api::*, plots::api::*};
 }
 
 /// What generated code uses. It changes with the macro, and is no part of the API.
@@ -171,4 +182,25 @@ mod manual {
 
     #[doc = include_str!("../../docs/rewrites.md")]
     struct Rewrites;
+
+    #[doc = include_str!("../../docs/data.md")]
+    struct Data;
+
+    #[doc = include_str!("../../docs/predicting.md")]
+    struct Predicting;
+
+    #[doc = include_str!("../../docs/comparing.md")]
+    struct Comparing;
+
+    #[doc = include_str!("../../docs/plots.md")]
+    struct Plots;
+
+    #[doc = include_str!("../../docs/tutorial.md")]
+    struct Tutorial;
+
+    #[doc = include_str!("../../docs/keeping.md")]
+    struct Keeping;
+
+    #[doc = include_str!("../../docs/clusters.md")]
+    struct Clusters;
 }

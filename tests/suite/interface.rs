@@ -78,7 +78,7 @@ mod crowded {
 #[test]
 fn names_in_the_model_and_around_it_do_not_collide() {
     use crowded::Awkward;
-    let data: Awkward = crate::reading::read("sample,type,ln,bind\n1,true,2,0\n").unwrap();
+    let data: Awkward = crate::read("sample,type,ln,bind\n1,true,2,0\n").unwrap();
     let fit = data.clone().sample(&nuts()).unwrap();
     assert_eq!(fit.posterior().names(), ["mu", "λ"]);
     assert_eq!(fit.draws(Awkward::r#type).at(0).mean(), 1.0);

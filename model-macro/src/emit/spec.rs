@@ -206,9 +206,11 @@ pub fn value<'g>(
         .map(|axes| quote!(&[#(#axes),*]));
     let (nodes, name, asked_to_optimise) =
         (table.nodes.take(), spelling(&source.name), asked_to_optimise());
+    let formulas = source.statements.iter().map(ToString::to_string);
     quote! {
         __rt::Spec {
             name: #name,
+            formulas: &[#(#formulas),*],
             axes: &[#(#axes),*],
             spaces: &[#(#spaces),*],
             nodes: &[#(#nodes),*],

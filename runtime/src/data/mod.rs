@@ -11,6 +11,8 @@ use crate::{Error, Result};
 
 pub use matrix::Matrix;
 
+pub mod api {}
+
 /// How one column of a file is read.
 pub struct Request {
     pub header: &'static str,

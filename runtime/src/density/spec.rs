@@ -16,6 +16,8 @@ pub type RecipeId = usize;
 
 pub struct Spec {
     pub name: &'static str,
+    /// Each statement in one layout, in the order written.
+    pub formulas: &'static [&'static str],
     pub axes: &'static [Axis],
     /// Sets of axes. The last changes fastest among the elements.
     pub spaces: &'static [&'static [AxisId]],

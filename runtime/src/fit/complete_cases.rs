@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Deref;
 
-use super::{Fit, Model, from_cells, model};
+use super::{Fit, Model, from_cells};
 use crate::density::{Dataset, Kept, ModelDensity};
 use crate::{Error, Nuts, Result};
 
@@ -51,7 +51,7 @@ impl<M: Model> CompleteCases<M> {
     ///
     /// As there. A row that an error names is counted in the full data.
     pub fn sample(&self, nuts: &Nuts) -> Result<Fit<M>> {
-        let fitted = model::fit(self.bind(nuts)?, nuts);
+        let fitted = super::fit(self.bind(nuts)?, nuts);
         fitted.map(Fit::new).map_err(|error| self.in_full_data(error))
     }
 

@@ -8,10 +8,12 @@ mod completion;
 mod convergence;
 mod diagnostics;
 mod draws;
+mod fitting;
 mod handle;
 mod jumps;
 mod model;
 mod posterior;
+mod reading;
 mod rounds;
 mod starts;
 mod target;
@@ -28,9 +30,11 @@ pub use complete_cases::CompleteCases;
 pub use convergence::{Convergence, Ranker, normal_scores, sorted};
 pub use diagnostics::Diagnostics;
 pub use draws::Draws;
+pub use fitting::fit;
 pub use handle::{Array, Axes, Handle, Scalar, UnknownAxes, handle};
-pub use model::{Compiled, Model, from_cells, requests};
+pub use model::{Compiled, Model};
 pub use posterior::Posterior;
+pub use reading::{from_cells, requests};
 pub use verdict::{divergences_in_words, listed};
 
 /// Draws from the posterior of a model `M`, with the data that they came from. Cloning is cheap.
@@ -59,7 +63,7 @@ pub(crate) struct Fitted {
 }
 
 impl<M> Fit<M> {
-    fn new(fitted: Fitted) -> Self {
+    pub(crate) fn new(fitted: Fitted) -> Self {
         Self { fitted, model: PhantomData }
     }
 

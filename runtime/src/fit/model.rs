@@ -1,20 +1,14 @@
 //! The calls on a model's struct.
 
-use std::io::Write;
 use std::path::Path;
-use std::sync::Once;
 
-use super::completion::constrain;
-use super::posterior::Entry;
-use super::target::ModelTarget;
-use super::{Calibration, CompleteCases, Fit, Fitted, Posterior, calibration, rounds, verdict};
-use crate::data::{Cells, FieldValue, Request, csv};
-use crate::density::spec::{Column, Spec, Variable, VariableId};
-use crate::density::{
-    Dataset, Explanation, Kept, LogDensity, Missingness, ModelDensity, Rewrite, explain_failure,
-};
-use crate::sampler::{Nuts, Shape};
-use crate::{Error, Result};
+use super::reading::read_columns;
+use super::{Calibration, CompleteCases, Fit, calibration, fit};
+use crate::Result;
+use crate::data::FieldValue;
+use crate::density::spec::Spec;
+use crate::density::{Dataset, Explanation, Kept, Missingness, ModelDensity};
+use crate::sampler::Nuts;
 
 /// What the macro writes for a model.
 #[doc(hidden)]
@@ -124,96 +118,6 @@ pub trait Model: Compiled {
     }
 }
 
-fn dataset_of<M: Model>(model: &M) -> Result<Dataset> {
+pub fn dataset_of<M: Model>(model: &M) -> Result<Dataset> {
     Dataset::new(M::__spec(), &model.__fields(), &Kept::new())
-}
-
-/// The struct with these cells in its fields.
-pub fn from_cells<M: Model>(cells: impl IntoIterator<Item = Cells>) -> M {
-    let mut model = M::default();
-    model.__fields_mut().into_iter().zip(cells).for_each(|(field, cells)| field.add_column(cells));
-    model
-}
-
-fn read_columns(spec: &Spec, path: &Path, mut fields: Vec<&mut dyn FieldValue>) -> Result<()> {
-    if let Some((id, _)) = spec.columns().find(|(_, column)| column.headers.is_empty()) {
-        let problem =
-            "to read a `Matrix` from a file, name its columns: `#[columns(\"x0\", \"x1\")]`".into();
-        return Err(Error::data(&[spec.variables[id].name], None, problem));
-    }
-    let (ids, requests) = requests(spec);
-    ids.into_iter()
-        .zip(csv::read(path, &requests)?)
-        .for_each(|(id, cells)| fields[id].add_column(cells));
-    Ok(())
-}
-
-/// Each column of a file that the model reads, and the field that it goes to.
-pub fn requests(spec: &Spec) -> (Vec<VariableId>, Vec<Request>) {
-    let each = spec.columns().flat_map(|(id, column)| {
-        let Column { element, incomplete, true_if, categories, names_rows, .. } = *column;
-        column.headers.iter().map(move |header| {
-            (id, Request { header, element, incomplete, true_if, categories, names_rows })
-        })
-    });
-    each.unzip()
-}
-
-pub(super) fn fit(density: ModelDensity, nuts: &Nuts) -> Result<Fitted> {
-    let (dataset, coordinates) = (density.dataset.clone(), density.coordinates.clone());
-    if !dataset.spec.optimised {
-        say_once_that_it_is_slow();
-    }
-    let cells = dataset.spec.columns().map(|(id, _)| coordinates.sampled(id).len()).sum();
-    let shape = Shape {
-        dimension: coordinates.dimension,
-        width: coordinates.len(),
-        locals: density.locals(),
-        cells,
-        is_curved: dataset.spec.unknowns.iter().any(|unknown| unknown.is_curved),
-    };
-    let run = match rounds::sample(nuts, shape, || Box::new(ModelTarget::new(density.clone()))) {
-        Err(Error::NoStart { position }) => return without_start(&density, nuts, position),
-        run => run?,
-    };
-    let categories =
-        Vec::from_iter((0..dataset.spec.variables.len()).map(|id| dataset.categories(id)));
-    let name = |(variable, element, coordinate): (usize, usize, usize)| {
-        let own: &Variable = &dataset.spec.variables[variable];
-        let indices = own.axes.iter().zip(dataset.indices(own.space, own.axes, element));
-        let row_name = indices.into_iter().find_map(|(&axis, index)| dataset.row_name(axis, index));
-        let (row_name, categories) = (row_name.map(String::from), categories[variable].clone());
-        (dataset.element_name(variable, element), Entry { coordinate, row_name, categories })
-    };
-    let posterior = Posterior::new(run, coordinates.listed(&dataset).into_iter().map(name));
-    verdict::judge(
-        &posterior.clone(),
-        Fitted { posterior, dataset, coordinates, explanation: density.explain().into() },
-    )
-}
-
-/// An integral may be what cannot be computed, and only the plain density can show which cell fails.
-fn without_start(density: &ModelDensity, nuts: &Nuts, position: Vec<f64>) -> Result<Fitted> {
-    let rewrites = [Rewrite::Drop, Rewrite::Integrate];
-    if rewrites.iter().any(|&rewrite| nuts.binding.uses(rewrite)) {
-        let nuts = rewrites.into_iter().fold(nuts.clone(), Nuts::without);
-        return fit(density.bound_again(nuts.binding)?, &nuts);
-    }
-    let mut values = position.clone();
-    values.resize(density.coordinates.len(), f64::NAN);
-    constrain(density, &mut values);
-    let failure = explain_failure(&density.dataset, density.unknowns(&[&position], &[&values]));
-    Err(failure.unwrap_or(Error::NoStart { position }))
-}
-
-fn say_once_that_it_is_slow() {
-    static SAID: Once = Once::new();
-    SAID.call_once(|| {
-        // A closed stderr is no reason to lose the fit.
-        let _ = writeln!(
-            std::io::stderr(),
-            "lacuna: this model was compiled without optimisation, and may sample hundreds of \
-             times slower. Use `--release`, or put `opt-level = 1` under `[profile.dev]` in Cargo.toml."
-        );
-    });
 }

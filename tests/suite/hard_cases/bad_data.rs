@@ -3,7 +3,7 @@
 use lacuna::Error;
 use lacuna::prelude::*;
 
-use crate::reading::read;
+use crate::read;
 use crate::{assert_mentions, nuts};
 
 #[track_caller]

@@ -4,7 +4,7 @@ use lacuna::prelude::*;
 
 use super::{assert_close, ln_normal, log_density, texts};
 use crate::agreement::assert_posterior;
-use crate::reading::read;
+use crate::read;
 use crate::{assert_mentions, nuts};
 
 #[test]

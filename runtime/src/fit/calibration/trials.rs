@@ -5,7 +5,7 @@ use rand::{Rng, rngs::ChaCha8Rng};
 use super::ranks::{Trial, calibrate};
 use super::{Calibration, Mishaps};
 use crate::density::{Dataset, LogDensity, ModelDensity, Recorder, Simulator};
-use crate::fit::model::fit;
+use crate::fit::fit;
 use crate::{Error, Nuts, Result};
 
 const MAX_TRIES: usize = 1000;

@@ -4,13 +4,7 @@ use lacuna::prelude::*;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 
-use crate::assert_mentions;
-
-pub fn read<M: Model>(bytes: impl AsRef<[u8]>) -> lacuna::Result<M> {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, bytes).unwrap();
-    M::from_csv(&file)
-}
+use crate::support::{assert_mentions, read};
 
 model! {
     #[derive(PartialEq)]

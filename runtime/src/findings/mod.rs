@@ -1,0 +1,3 @@
+//! Predictions, checks and comparisons, from one model definition.
+
+pub mod api {}

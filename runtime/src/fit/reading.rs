@@ -1,0 +1,43 @@
+//! Fills a model's struct from a file or from cells.
+
+use std::path::Path;
+
+use super::Model;
+use crate::data::{Cells, FieldValue, Request, csv};
+use crate::density::spec::{Column, Spec, VariableId};
+use crate::{Error, Result};
+
+/// The struct with these cells in its fields.
+pub fn from_cells<M: Model>(cells: impl IntoIterator<Item = Cells>) -> M {
+    let mut model = M::default();
+    model.__fields_mut().into_iter().zip(cells).for_each(|(field, cells)| field.add_column(cells));
+    model
+}
+
+pub(super) fn read_columns(
+    spec: &Spec,
+    path: &Path,
+    mut fields: Vec<&mut dyn FieldValue>,
+) -> Result<()> {
+    if let Some((id, _)) = spec.columns().find(|(_, column)| column.headers.is_empty()) {
+        let problem =
+            "to read a `Matrix` from a file, name its columns: `#[columns(\"x0\", \"x1\")]`".into();
+        return Err(Error::data(&[spec.variables[id].name], None, problem));
+    }
+    let (ids, requests) = requests(spec);
+    ids.into_iter()
+        .zip(csv::read(path, &requests)?)
+        .for_each(|(id, cells)| fields[id].add_column(cells));
+    Ok(())
+}
+
+/// Each column of a file that the model reads, and the field that it goes to.
+pub fn requests(spec: &Spec) -> (Vec<VariableId>, Vec<Request>) {
+    let each = spec.columns().flat_map(|(id, column)| {
+        let Column { element, incomplete, true_if, categories, names_rows, .. } = *column;
+        column.headers.iter().map(move |header| {
+            (id, Request { header, element, incomplete, true_if, categories, names_rows })
+        })
+    });
+    each.unzip()
+}

@@ -1,0 +1,3 @@
+//! Fits on disk: saved, checkpointed and merged.
+
+pub mod api {}

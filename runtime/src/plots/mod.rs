@@ -1,0 +1,3 @@
+//! Pictures of a fit, as SVG.
+
+pub mod api {}

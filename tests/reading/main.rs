@@ -1,0 +1,5 @@
+//! Reading files and tables.
+
+mod files;
+#[path = "../support/mod.rs"]
+mod support;
