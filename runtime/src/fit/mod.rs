@@ -24,6 +24,7 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use crate::density::{Coordinates, Dataset, Evaluator, Explanation, Unknowns};
+use crate::sampler::Nuts;
 pub use array_draws::{ArrayDraws, Key};
 pub use calibration::{Calibration, CalibrationRow, Miscalibration};
 pub use complete_cases::CompleteCases;
@@ -96,6 +97,21 @@ impl<M> Fit<M> {
         self.posterior().seed()
     }
 
+    /// The settings that repeat this fit, with the seed that was used. They print as Rust.
+    ///
+    /// ```
+    #[doc = crate::doc_model!()]
+    /// let fit = heights.sample(&Nuts::default().draws(500))?;
+    /// let shown = format!("Nuts::default().seed({}).chains(4).draws(500)", fit.seed());
+    /// assert_eq!(fit.settings().to_string(), shown);
+    /// let again = heights.sample(fit.settings())?;
+    /// assert_eq!(again.draws(Heights::mu).values(), fit.draws(Heights::mu).values());
+    /// # Ok::<(), lacuna::Error>(())
+    /// ```
+    pub fn settings(&self) -> &Nuts {
+        self.fitted.settings()
+    }
+
     /// The unknowns by their names in tables, for code that serves any model.
     pub fn posterior(&self) -> &Posterior {
         &self.fitted.posterior
@@ -108,6 +124,10 @@ impl<M> Fit<M> {
 }
 
 impl Fitted {
+    pub fn settings(&self) -> &Nuts {
+        self.posterior.settings()
+    }
+
     /// Computes any variable in some of the draws.
     pub fn evaluator<'a>(&'a self, draws: &'a [&'a [f64]]) -> Evaluator<'a> {
         Evaluator::new(

@@ -92,6 +92,11 @@ impl Posterior {
         self.run().seed
     }
 
+    /// The settings that repeat these draws, with the seed that was used.
+    pub fn settings(&self) -> &Nuts {
+        &self.run().asked
+    }
+
     pub(crate) fn run(&self) -> &Run {
         &self.0.run
     }

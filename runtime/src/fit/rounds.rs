@@ -18,7 +18,7 @@ pub fn sample<'t>(
 ) -> Result<Run> {
     let mut sampling = Sampling::new(nuts, shape, target)?;
     while let Some(wanted) = nuts.until_ess
-        && let (draws, least) = (sampling.run.settings.draws, least_ess(&sampling.run))
+        && let (draws, least) = (sampling.run.draws(), least_ess(&sampling.run))
         && least < wanted as f64
         && draws < nuts.max_draws
     {
@@ -36,8 +36,7 @@ fn least_ess(run: &Run) -> f64 {
     let ranker = Ranker::new(&draws(0));
     let ess = |at: usize| {
         let found = ranker.assess(&draws(at));
-        let undefined =
-            if at < run.dimension || run.settings.draws < 4 { 0.0 } else { f64::INFINITY };
+        let undefined = if at < run.dimension || run.draws() < 4 { 0.0 } else { f64::INFINITY };
         Some(found.ess_bulk.min(found.ess_tail)).filter(|ess| !ess.is_nan()).unwrap_or(undefined)
     };
     (0..run.width).into_par_iter().map(ess).reduce(|| f64::INFINITY, f64::min)

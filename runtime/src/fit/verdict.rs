@@ -22,7 +22,7 @@ pub fn judge<T: Any + Send + Sync>(posterior: &Posterior, result: T) -> Result<T
 
 fn faults(posterior: &Posterior) -> Option<String> {
     let run = posterior.run();
-    if run.settings.draws < MIN_DRAWS {
+    if run.draws() < MIN_DRAWS {
         return None;
     }
     let (mut stuck, mut disagreeing) = screen(posterior);
@@ -59,7 +59,7 @@ fn faults(posterior: &Posterior) -> Option<String> {
 /// over the draws clears nearly all of them, and only the rest are ranked.
 fn screen(posterior: &Posterior) -> (Vec<usize>, Vec<(usize, f64)>) {
     let run = posterior.run();
-    let length = run.settings.draws / 2;
+    let length = run.draws() / 2;
     // Far above what chance gives, even as the largest of a million unknowns.
     let limit = 1.1 + 10.0 / length as f64;
     let halves: Vec<Moments> = (run.chains.iter())

@@ -3,6 +3,7 @@
 mod chain;
 mod curvature;
 mod directions;
+mod expression;
 mod hamiltonian;
 mod learn_metric;
 mod learning;
@@ -36,6 +37,8 @@ pub use window::Window;
 #[derive(Clone)]
 pub struct Run {
     pub settings: Nuts,
+    /// As they were given, with the seed resolved.
+    pub asked: Nuts,
     pub seed: u64,
     /// How many numbers of a draw were sampled, and how many it has.
     pub dimension: usize,
@@ -77,7 +80,14 @@ impl<'t> Sampling<'t> {
         let (samplers, chains) = each.into_iter().collect::<Result<_>>()?;
         let Shape { dimension, width, .. } = shape;
         Ok(Self {
-            run: Run { settings: settings.clone(), seed, dimension, width, chains },
+            run: Run {
+                settings: settings.clone(),
+                asked: settings.clone().seed(seed),
+                seed,
+                dimension,
+                width,
+                chains,
+            },
             samplers,
         })
     }
@@ -139,8 +149,13 @@ impl Run {
         self.chains.iter().flat_map(|chain| &chain.transitions)
     }
 
+    /// How many draws each chain kept.
+    pub fn draws(&self) -> usize {
+        self.chains[0].transitions.len()
+    }
+
     /// How many draws were kept in all.
     pub fn len(&self) -> usize {
-        self.settings.chains * self.settings.draws
+        self.chains.len() * self.draws()
     }
 }

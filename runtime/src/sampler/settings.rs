@@ -37,7 +37,7 @@ pub struct Nuts {
     pub(crate) until_ess: Option<usize>,
     pub(crate) max_draws: usize,
     /// For one chain or for all, an unknown's name and value.
-    starts: Vec<(Option<usize>, String, f64)>,
+    pub(crate) starts: Vec<(Option<usize>, String, f64)>,
     pub(crate) threads: Option<usize>,
     pub(crate) target_accept: f64,
     pub(crate) max_depth: usize,
