@@ -36,7 +36,7 @@ pub use handle::{Array, Axes, Handle, Scalar, UnknownAxes, handle};
 pub use model::{Compiled, Model};
 pub use posterior::Posterior;
 pub use reading::{from_cells, requests};
-pub use verdict::{divergences_in_words, listed};
+pub use verdict::{divergences_in_words, faults, listed};
 
 /// Draws from the posterior of a model `M`, with the data that they came from. Cloning is cheap.
 ///

@@ -20,7 +20,7 @@ pub fn judge<T: Any + Send + Sync>(posterior: &Posterior, result: T) -> Result<T
     }
 }
 
-fn faults(posterior: &Posterior) -> Option<String> {
+pub fn faults(posterior: &Posterior) -> Option<String> {
     let run = posterior.run();
     if run.draws() < MIN_DRAWS {
         return None;
