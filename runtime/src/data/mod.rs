@@ -1,19 +1,35 @@
-//! The fields of a model's struct, and the files that they are read from.
+//! The fields of a model's struct, and the tables that they are read from.
 //!
 //! Inside the runtime every cell is an `f64`. NaN is refused as a value, so it can mean missing.
 
+mod column;
 pub mod csv;
+mod labels;
 mod matrix;
+mod names;
+mod number;
+mod options;
+mod others;
+mod selection;
+mod table;
+mod typed;
 
 use std::collections::HashMap;
 
 use crate::{Error, Result};
 
 pub use matrix::Matrix;
+pub use options::TableReader;
+pub use others::Other;
+pub use table::Table;
 
-pub mod api {}
+pub mod api {
+    pub use super::typed::TableCell;
+    pub use super::{Table, TableReader};
+}
 
-/// How one column of a file is read.
+/// How one column of a table is read.
+#[derive(Clone, Copy)]
 pub struct Request {
     pub header: &'static str,
     pub element: Element,
@@ -22,6 +38,8 @@ pub struct Request {
     pub true_if: Option<&'static str>,
     pub categories: &'static [&'static str],
     pub names_rows: bool,
+    /// The model depends on the order of the rows, or on which cells are missing.
+    pub needs_every_row: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -98,15 +116,19 @@ impl Cells {
 }
 
 /// Numbers labels in the order that it meets them.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Interner {
     pub labels: Vec<String>,
     codes: HashMap<String, f64>,
 }
 
 impl Interner {
+    pub fn find(&self, label: &str) -> Option<f64> {
+        self.codes.get(label).copied()
+    }
+
     pub fn code(&mut self, label: &str) -> f64 {
-        self.codes.get(label).copied().unwrap_or_else(|| {
+        self.find(label).unwrap_or_else(|| {
             self.labels.push(label.into());
             *self.codes.entry(label.into()).or_insert(self.labels.len() as f64 - 1.0)
         })

@@ -1,9 +1,9 @@
-//! Fills a model's struct from a file or from cells.
+//! Fills a model's struct from a table or from cells.
 
 use std::path::Path;
 
 use super::Model;
-use crate::data::{Cells, FieldValue, Request, csv};
+use crate::data::{Cells, FieldValue, Request, Table};
 use crate::density::spec::{Column, Spec, VariableId};
 use crate::{Error, Result};
 
@@ -17,26 +17,50 @@ pub fn from_cells<M: Model>(cells: impl IntoIterator<Item = Cells>) -> M {
 pub(super) fn read_columns(
     spec: &Spec,
     path: &Path,
-    mut fields: Vec<&mut dyn FieldValue>,
+    fields: Vec<&mut dyn FieldValue>,
 ) -> Result<()> {
+    fill(spec, &Table::from_csv(path)?, fields)
+}
+
+#[allow(dead_code)]
+pub(super) fn from_table<M: Model>(table: &Table) -> Result<M> {
+    let mut model = M::default();
+    fill(M::__spec(), table, model.__fields_mut())?;
+    Ok(model)
+}
+
+fn fill(spec: &Spec, table: &Table, mut fields: Vec<&mut dyn FieldValue>) -> Result<()> {
     if let Some((id, _)) = spec.columns().find(|(_, column)| column.headers.is_empty()) {
         let problem =
-            "to read a `Matrix` from a file, name its columns: `#[columns(\"x0\", \"x1\")]`".into();
+            "to read a `Matrix` from a table, name its columns: `#[columns(\"x0\", \"x1\")]`"
+                .into();
         return Err(Error::data(&[spec.variables[id].name], None, problem));
     }
     let (ids, requests) = requests(spec);
     ids.into_iter()
-        .zip(csv::read(path, &requests)?)
+        .zip(table.read(&requests)?)
         .for_each(|(id, cells)| fields[id].add_column(cells));
     Ok(())
 }
 
-/// Each column of a file that the model reads, and the field that it goes to.
+/// Each column of a table that the model reads, and the field that it goes to.
 pub fn requests(spec: &Spec) -> (Vec<VariableId>, Vec<Request>) {
+    let needs_every_row = spec.needs_every_row.is_some();
     let each = spec.columns().flat_map(|(id, column)| {
         let Column { element, incomplete, true_if, categories, names_rows, .. } = *column;
         column.headers.iter().map(move |header| {
-            (id, Request { header, element, incomplete, true_if, categories, names_rows })
+            (
+                id,
+                Request {
+                    header,
+                    element,
+                    incomplete,
+                    true_if,
+                    categories,
+                    names_rows,
+                    needs_every_row,
+                },
+            )
         })
     });
     each.unzip()

@@ -132,7 +132,7 @@ fn a_label_that_does_not_fit_is_named() {
     refused(TRIAL.replace("high", "huge"), &["`dose`", "row 1", "\"huge\"", "\"medium\""]);
     refused(TRIAL.replace("medium,1", "medium,3"), &["`hyp`", "row 2", "\"3\"", "third"]);
     refused(TRIAL.replace("drug", ""), &["`arm`", "row 1", "missing"]);
-    refused(TRIAL.replace("drug", "NA"), &["`arm`", "row 1", "missing", "#[categories"]);
+    refused(TRIAL.replace("drug", "N/A"), &["`arm`", "row 1", "missing", "#[categories"]);
     model! { struct Regions { #[categories("EU", "NA")] region: Vec<String> } region ~ Categorical(p = share); share ~ Dirichlet(1); }
     assert_eq!(read::<Regions>("region\nNA\nEU\n").unwrap().region, ["NA", "EU"]);
     assert_eq!(read::<Regions>("region\nZu\u{308}rich\n").unwrap().region, ["Zürich"]);

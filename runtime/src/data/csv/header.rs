@@ -1,103 +1,83 @@
-//! Finds the separator and the header: together, they are what names the most columns that we want.
+//! Finds the separator and the header, below any title.
 
-use super::cell::quoted;
-use super::{Fault, Records, Request};
-use crate::error::listed;
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use super::records::{Record, Records};
+use crate::data::Request;
+use crate::data::names::loosely;
+use crate::data::number::NumberReader;
 
 const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
 /// How many records of title or notes may come first.
 const MAX_PREAMBLE: usize = 100;
-const MAX_NAMES_SHOWN: usize = 30;
 
-pub struct Header {
-    /// Of each column asked for.
-    pub positions: Vec<usize>,
-    pub width: usize,
-    pub width_in_use: usize,
-}
-
-impl Header {
-    /// Also gives the records that follow it.
-    pub fn find<'t>(text: &'t str, columns: &[Request]) -> Result<(Self, Records<'t>), Fault> {
-        let wanted: Vec<String> = columns.iter().map(|column| loosely(column.header)).collect();
-        let mut best: Option<((usize, usize), u8, usize)> = None;
-        for separator in SEPARATORS {
-            let mut records = Records::new(text, separator);
-            for skipped in 0..=MAX_PREAMBLE {
-                if !records.advance() {
-                    break;
-                }
-                let names: Vec<String> =
-                    (0..records.width()).map(|at| loosely(records.cell(at))).collect();
-                let score = (
-                    wanted.iter().filter(|name| names.contains(name)).count(),
-                    records.width_in_use(),
-                );
-                if best.is_none_or(|(highest, ..)| score > highest) {
-                    best = Some((score, separator, skipped));
-                }
-                if score.0 == wanted.len() {
-                    break;
-                }
-            }
-        }
-        let Some((_, separator, skipped)) = best else {
-            return Err(Fault { offset: 0, problem: "the file is empty".into() });
-        };
-        let mut records = Records::new(text, separator);
-        for _ in 0..=skipped {
-            records.advance();
-        }
-        let names: Vec<&str> = (0..records.width()).map(|at| records.cell(at)).collect();
-        let positions = positions(columns, &names)
-            .map_err(|problem| Fault { offset: records.offset(), problem })?;
-        Ok((
-            Self { positions, width: records.width(), width_in_use: records.width_in_use() },
-            records,
-        ))
+/// The header, and the records that follow it. `None` if the text is empty.
+pub fn find<'t>(
+    text: &'t str,
+    stated: Option<u8>,
+    requests: &[Request],
+) -> Option<(Record<'t>, Records<'t>)> {
+    let separators = stated.as_ref().map_or(&SEPARATORS[..], std::slice::from_ref);
+    let (mut separator, header) =
+        by_names(text, separators, requests).or_else(|| by_shape(text, separators))?;
+    // In one column, commas are decimal commas, unless they follow the quoted row names of R.
+    if stated.is_none()
+        && header.width() == 1
+        && !header.raw.contains(&b';')
+        && !text.contains("\",")
+    {
+        separator = b';';
     }
+    let mut records = Records::new(text, separator);
+    let header = records.find(|record| record.offset >= header.offset)?;
+    Some((header, records))
 }
 
-/// Ignores letter case, and takes a dot, a hyphen or a space for an underscore.
-fn loosely(name: &str) -> String {
-    name.to_lowercase().replace(['.', '-', ' '], "_")
+fn opening(text: &str, separator: u8) -> impl Iterator<Item = Record<'_>> {
+    Records::new(text, separator).take(MAX_PREAMBLE + 1)
 }
 
-fn positions(columns: &[Request], names: &[&str]) -> Result<Vec<usize>, String> {
-    let matching = |matches: &dyn Fn(&str) -> bool| -> Vec<usize> {
-        (0..names.len()).filter(|&at| matches(names[at])).collect()
-    };
-    let mut positions: Vec<usize> = Vec::new();
-    for column in columns {
-        let header = column.header;
-        let mut found = matching(&|name| name == header);
-        // With fields `n` and `N`, only an exact name can tell which is which.
-        let is_lookalike =
-            |other: &Request| other.header != header && loosely(other.header) == loosely(header);
-        if found.is_empty() && !columns.iter().any(is_lookalike) {
-            found = matching(&|name| loosely(name) == loosely(header));
-        }
-        match found[..] {
-            [position] => positions.push(position),
-            [] => return Err(absent(header, names)),
-            [first, second, ..] => {
-                return Err(format!(
-                    "columns {} and {} (`{}` and `{}`) could both be `{header}`; rename one",
-                    first + 1,
-                    second + 1,
-                    names[first],
-                    names[second],
-                ));
+/// The first record with the most of the wanted names. One that has nothing else may be a title.
+fn by_names<'t>(
+    text: &'t str,
+    separators: &[u8],
+    requests: &[Request],
+) -> Option<(u8, Record<'t>)> {
+    let wanted: HashSet<String> = requests.iter().map(|request| loosely(request.header)).collect();
+    let mut candidates = Vec::new();
+    for &separator in separators {
+        for record in opening(text, separator) {
+            let names: HashSet<String> = record.cells().map(loosely).collect();
+            let score = (wanted.intersection(&names).count(), record.width_in_use() > 1);
+            if score.0 > 0 {
+                candidates.push((score, separator, record));
+            }
+            if score == (wanted.len(), true) {
+                break;
             }
         }
     }
-    Ok(positions)
+    let best = candidates.into_iter().min_by_key(|(score, _, record)| {
+        (Reverse(*score), record.offset, Reverse(record.width_in_use()))
+    });
+    best.map(|(_, separator, record)| (separator, record))
 }
 
-fn absent(header: &str, names: &[&str]) -> String {
-    format!(
-        "there is no column `{header}` among {}; to read a field from a column of another name, \
-         mark it `#[column = \"..\"]`",
-        listed(names.iter().map(|name| quoted(name)), MAX_NAMES_SHOWN)
-    )
+/// The first record of words that is over half as wide as the widest, under the separator that
+/// gives the most rows of its width.
+fn by_shape<'t>(text: &'t str, separators: &[u8]) -> Option<(u8, Record<'t>)> {
+    let candidates = separators.iter().filter_map(|&separator| {
+        let mut records = Vec::from_iter(opening(text, separator));
+        let widest = records.iter().map(Record::width_in_use).max()?;
+        let at = records.iter().position(|record| 2 * record.width_in_use() > widest)?;
+        let alike = records[at..].iter().filter(|row| row.width() == records[at].width()).count();
+        let header = records.swap_remove(at);
+        let is_word = |cell: &str| NumberReader::new(None).read(cell, 0).is_none();
+        let width = header.width_in_use();
+        let score = (header.cells().any(is_word), width > 1, alike, width);
+        Some((score, separator, header))
+    });
+    let best = candidates.min_by_key(|&(score, ..)| Reverse(score));
+    best.map(|(_, separator, header)| (separator, header))
 }

@@ -1,148 +1,199 @@
 //! Reads columns from delimited text as people save it, and refuses to guess where it is ambiguous.
 
-mod cell;
 mod header;
-mod others;
 mod records;
+mod rows;
 mod totals;
 
-use std::path::Path;
-use unicode_normalization::UnicodeNormalization;
+use encoding_rs::{Encoding, UTF_8};
+use rayon::prelude::*;
+use std::path::{Path, PathBuf};
 
-use super::{Cells, Element, Interner, Request};
-use crate::error::Location;
+use super::column::ColumnReader;
+use super::selection::{Need, Selected, Selection};
+use super::table::Source;
+use super::{Cells, Element, Request, Table, TableReader};
 use crate::{Error, Result};
-use cell::CellReader;
-use header::Header;
-pub use others::Other;
-use others::Unasked;
-use records::Records;
+use records::{Record, Records, line_breaks};
+use rows::{EmptyRows, Rows};
 
-/// What is wrong, and the byte of the text at which its record starts.
-struct Fault {
-    offset: usize,
-    problem: String,
+pub use super::Other;
+
+pub fn read_all(path: &Path, requests: &[Request]) -> Result<(Vec<Cells>, Vec<Other>)> {
+    Table::from_csv(path)?.read_all(requests)
 }
 
-/// The cells of each column asked for, with NaN where one is missing.
-pub fn read(path: &Path, columns: &[Request]) -> Result<Vec<Cells>> {
-    read_also(path, columns, None)
+/// Enough text to be worth handing to another thread, and little enough to stay in its cache.
+const BYTES_PER_BATCH: usize = 1 << 17;
+const ROWS_PER_BATCH: usize = 1 << 11;
+
+#[derive(Clone)]
+pub struct Delimited {
+    pub path: PathBuf,
+    pub text: String,
+    pub separator: Option<u8>,
+    /// The name of the workbook's sheet that the text stands for, with a line for each row.
+    pub sheet: Option<String>,
 }
 
-/// Also gives the text of the columns that were not asked for.
-pub fn read_all(path: &Path, columns: &[Request]) -> Result<(Vec<Cells>, Vec<Other>)> {
-    let mut others = Vec::new();
-    Ok((read_also(path, columns, Some(&mut others))?, others))
-}
-
-fn read_also(
-    path: &Path,
-    columns: &[Request],
-    others: Option<&mut Vec<Other>>,
-) -> Result<Vec<Cells>> {
-    let bytes = std::fs::read(path).map_err(Error::io(path))?;
-    // Bytes that are not UTF-8 do no harm in a column that is not read, and fail in one that is.
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-    parse(&text, columns, others).map_err(|Fault { offset, problem }| Error::File {
-        path: path.into(),
-        line: 1 + records::line_breaks(&text.as_bytes()[..offset]),
-        problem,
-    })
-}
-
-fn parse(
-    text: &str,
-    columns: &[Request],
-    others: Option<&mut Vec<Other>>,
-) -> Result<Vec<Cells>, Fault> {
-    let mut values = vec![Vec::new(); columns.len()];
-    let mut labels: Vec<Interner> = columns.iter().map(|_| Interner::default()).collect();
-    if columns.is_empty() {
-        return Ok(Vec::new());
-    }
-    let (header, mut records) = Header::find(text, columns)?;
-    let mut cells = CellReader::new(records.separator());
-    let mut unasked = Unasked::new(&records, &header, others.is_some());
-    let (mut width, mut last_row) = (None, None);
-    while records.advance() {
-        let offset = records.offset();
-        let mut push = |at: usize, text: &str| {
-            let (column, row) = (&columns[at], values[at].len());
-            let fault = |problem| Fault {
-                offset,
-                problem: format!("{}{problem}", Location(&[column.header], Some(row))),
-            };
-            let is_quoted = || records.is_quoted(header.positions[at]);
-            values[at].push(cells.read(text, is_quoted, column, &mut labels[at], &fault)?);
-            Ok(())
-        };
-        if header.width == 1 {
-            // With no separator to hold its place, a missing cell is an empty line.
-            for _ in 0..records.empty_lines_before() {
-                (0..columns.len()).try_for_each(|at| push(at, ""))?;
+impl TableReader {
+    /// As [`Table::from_csv`], with these settings.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read, or a setting is not one that a file could have.
+    pub fn csv(&self, path: impl AsRef<Path>) -> Result<Table> {
+        let path = path.as_ref();
+        let encoding = self.encoding.as_ref().map_or(Ok(UTF_8), |name| {
+            Encoding::for_label_no_replacement(name.as_bytes()).ok_or_else(|| {
+                Error::Settings(format!(
+                    "no encoding is called {name:?}; some are \"windows-1252\", \"macintosh\", \
+                     \"shift_jis\" and \"utf-16le\""
+                ))
+            })
+        })?;
+        let separator = self.separator.map(|sign| match sign {
+            '"' | '\r' | '\n' | '\u{80}'.. => {
+                Err(Error::Settings(format!("{sign:?} cannot separate cells")))
             }
-        } else if records.width_in_use() == 0 {
-            continue;
-        }
-        last_row = Some(offset);
-        check_shape(&records, &header, &mut width).map_err(|problem| Fault { offset, problem })?;
-        for (at, &position) in header.positions.iter().enumerate() {
-            push(at, records.cell(position))?;
-        }
-        unasked.push(&records)?;
+            _ => Ok(sign as u8),
+        });
+        let separator = separator.transpose()?;
+        let bytes = std::fs::read(path).map_err(Error::io(path))?;
+        // Bytes that cannot be decoded do no harm in a column that is not read.
+        let text = encoding.decode(&bytes).0.into_owned();
+        Table::new(
+            Source::Text(Delimited { path: path.into(), text, separator, sheet: None }),
+            self,
+        )
     }
-    cells.finish()?;
-    if let Some(others) = others {
-        *others = unasked.finish(records.separator());
+}
+
+impl Delimited {
+    pub fn headers(&self) -> Vec<String> {
+        header::find(&self.text, self.separator, &[]).map_or(Vec::new(), |(row, _)| names(&row))
     }
-    let numbers = values
-        .iter()
-        .zip(columns)
-        .filter(|(_, column)| column.element != Element::Text)
-        .map(|(values, _)| &values[..]);
-    if let Some(offset) =
-        last_row.filter(|&at| totals::ends_in_totals(text, at, records.separator(), numbers))
-    {
+
+    pub fn select(
+        &self,
+        requests: &[Request],
+        need: Need,
+        options: &TableReader,
+    ) -> Result<Selected> {
+        let start = || {
+            header::find(&self.text, self.separator, requests)
+                .ok_or_else(|| self.error(1, "the file is empty".into()))
+        };
+        let (header, records) = start()?;
+        let (headers, separator) = (names(&header), records.separator);
+        let mut selection = Selection::new(requests, &headers, need, options)
+            .map_err(|problem| self.error(self.line_of(&header), problem))?;
+        let empty_rows = empty_rows(selection.found(), &headers);
+        let rows = |start| Rows::new(&self.text, start, self.sheet.is_some(), empty_rows);
+        // Finding a row's line takes a second pass, which only an error pays for.
+        let with_line = |error: Error| {
+            let (Some(at), Ok(start)) = (row_of(&error), start()) else { return error };
+            let (mut rows, mut row) = (rows(start), Record::default());
+            (0..=at).for_each(|_| drop(rows.advance(&mut row)));
+            self.error(rows.line(), error.to_string())
+        };
+        let (count, last) =
+            self.feed(rows((header, records)), &mut selection.readers).map_err(with_line)?;
+        if let Some(last) = last {
+            self.refuse_totals(&last, separator, selection.found())?;
+        }
+        // Semicolons go with decimal commas, so there a point may well stand between thousands.
+        selection.finish(count, separator != b';' || headers.len() == 1).map_err(with_line)
+    }
+
+    /// Splits one batch of rows while the columns of the one before are typed. Gives how many rows
+    /// there were, and the last.
+    fn feed<'t>(
+        &self,
+        mut rows: Rows<'t>,
+        readers: &mut [ColumnReader],
+    ) -> Result<(usize, Option<Record<'t>>)> {
+        let (mut ready, mut filling) = (Vec::new(), Vec::new());
+        let (mut count, mut last) = (0, None);
+        let mut split = fill(&mut ready, &mut rows);
+        rayon::scope(|_| {
+            loop {
+                let type_column = |reader: &mut ColumnReader| {
+                    let at = reader.position;
+                    let push = |row: &Record| reader.push_text(row.cell(at), || row.is_quoted(at));
+                    ready.iter().try_for_each(push).err()
+                };
+                let (next, refused) = rayon::join(
+                    || split.clone().and_then(|()| fill(&mut filling, &mut rows)),
+                    || readers.par_iter_mut().filter_map(type_column).min_by_key(row_of),
+                );
+                refused.map_or(Ok(()), Err)?;
+                split.map_err(|problem| self.error(rows.line(), problem))?;
+                let Some(row) = ready.last() else { return Ok((count, last)) };
+                (count, last, split) = (count + ready.len(), Some(row.clone()), next);
+                std::mem::swap(&mut ready, &mut filling);
+            }
+        })
+    }
+
+    fn refuse_totals(&self, last: &Record, separator: u8, read: &[ColumnReader]) -> Result<()> {
+        let numeric = read.iter().filter(|column| column.request.element != Element::Text);
+        let earlier = Records::new(&self.text[..last.offset], separator);
+        if !totals::ends_in_totals(last, earlier, numeric.map(|column| &column.values[..])) {
+            return Ok(());
+        }
         let problem = "this last row looks like totals of the others, not an observation; delete \
                        it, or if it is one, move it up";
-        return Err(Fault { offset, problem: problem.into() });
+        Err(self.error(self.line_of(last), problem.into()))
     }
-    let each = values.into_iter().zip(labels).zip(columns).map(
-        |((codes, Interner { labels, .. }), column)| match column.element {
-            // A file may spell one accented letter in two ways.
-            Element::Text => Cells::Text {
-                labels: labels.iter().map(|label| label.nfc().collect()).collect(),
-                codes,
-            },
-            _ => Cells::Numbers(codes),
-        },
-    );
-    Ok(each.collect())
+
+    fn line_of(&self, record: &Record) -> usize {
+        1 + line_breaks(&self.text.as_bytes()[..record.offset])
+    }
+
+    fn error(&self, line: usize, problem: String) -> Error {
+        let sheet = self.sheet.iter().map(|name| format!(" (on the sheet {name:?})"));
+        Error::File { path: self.path.clone(), line, problem: problem + &String::from_iter(sheet) }
+    }
 }
 
-/// Rows may end in empty cells that the header lacks, or the reverse, but all in the same way:
-/// otherwise a stray separator could shift cells into the wrong columns unseen.
-fn check_shape(
-    records: &Records,
-    header: &Header,
-    first_width: &mut Option<usize>,
-) -> Result<(), String> {
-    if records.swallows_rows() {
-        return Err("a quoted cell starts in this row and runs on over what look like further \
-                    rows; close its quotes, or remove the opening one"
-            .into());
-    }
-    let width = records.width();
-    let fits_header = header.width_in_use <= width && records.width_in_use() <= header.width;
-    let (other, expected) = match *first_width.get_or_insert(width) {
-        _ if !fits_header => ("header", header.width),
-        first if first != width => ("first row", first),
-        _ => return Ok(()),
+fn names(header: &Record) -> Vec<String> {
+    header.cells().map(String::from).collect()
+}
+
+fn row_of(error: &Error) -> Option<usize> {
+    if let Error::Data { row, .. } = error { *row } else { None }
+}
+
+fn empty_rows(read: &[ColumnReader], headers: &[String]) -> EmptyRows {
+    let may_be_empty = |at: usize| {
+        let mut readers = read.iter().filter(|column| column.position == at).peekable();
+        headers[at].is_empty()
+            || (readers.peek().is_some() && readers.all(|column| column.request.incomplete))
     };
-    let hint = if width > expected && records.separator() == b',' {
-        "a cell that holds a comma, as a decimal comma does, must be quoted"
+    if !read.iter().any(|column| column.request.needs_every_row) {
+        EmptyRows::Skip
+    } else if (0..headers.len()).all(may_be_empty) {
+        EmptyRows::Keep
     } else {
-        "every row needs a cell for each column, and notes cannot follow the table"
-    };
-    Err(format!("this row has {width} cell(s) and the {other} has {expected}; {hint}"))
+        EmptyRows::Refuse
+    }
+}
+
+/// Puts the next rows in the batch, up to any that is refused, and reuses its memory.
+fn fill<'t>(batch: &mut Vec<Record<'t>>, rows: &mut Rows<'t>) -> Result<(), String> {
+    let (mut filled, mut bytes, mut outcome) = (0, 0, Ok(true));
+    while filled < ROWS_PER_BATCH && bytes < BYTES_PER_BATCH {
+        if filled == batch.len() {
+            batch.push(Record::default());
+        }
+        outcome = rows.advance(&mut batch[filled]);
+        if outcome != Ok(true) {
+            break;
+        }
+        bytes += batch[filled].raw.len();
+        filled += 1;
+    }
+    batch.truncate(filled);
+    outcome.map(drop)
 }

@@ -5,20 +5,29 @@ use csv::{Reader, ReaderBuilder, StringRecord};
 pub struct Records<'t> {
     text: &'t [u8],
     reader: Reader<&'t [u8]>,
-    record: StringRecord,
-    separator: u8,
+    pub separator: u8,
 }
 
-fn is_break(byte: &&u8) -> bool {
+#[derive(Clone, Default)]
+pub struct Record<'t> {
+    cells: StringRecord,
+    /// As it stands in the text, from the byte at `offset`.
+    pub raw: &'t [u8],
+    pub offset: usize,
+}
+
+pub fn is_break(byte: &&u8) -> bool {
     matches!(byte, b'\r' | b'\n')
 }
 
-/// Counts LF, CRLF and a lone CR alike.
+/// Counts LF, CRLF and a lone CR alike, and the CRCRLF that Python can write on Windows.
 pub fn line_breaks(text: &[u8]) -> usize {
-    let ends_line = |(at, &byte): (usize, &u8)| {
-        byte == b'\n' || (byte == b'\r' && text.get(at + 1) != Some(&b'\n'))
+    let ends_line = |&at: &usize| match text[at..] {
+        [b'\r', b'\n', ..] | [b'\r', b'\r', b'\n', ..] => false,
+        [byte, ..] => is_break(&&byte),
+        [] => false,
     };
-    text.iter().enumerate().filter(|&at| ends_line(at)).count()
+    (0..text.len()).filter(ends_line).count()
 }
 
 impl<'t> Records<'t> {
@@ -29,28 +38,59 @@ impl<'t> Records<'t> {
             .has_headers(false)
             .flexible(true)
             .from_reader(text);
-        Self { text, reader, record: StringRecord::new(), separator }
+        Self { text, reader, separator }
     }
 
-    /// Moves to the next record, passing over empty lines.
-    pub fn advance(&mut self) -> bool {
-        self.reader.read_record(&mut self.record).expect("valid UTF-8 in memory always parses")
+    /// Reads the next record, passing over empty lines.
+    pub fn advance(&mut self, record: &mut Record<'t>) -> bool {
+        let from = self.reader.position().byte() as usize;
+        let is_read = self.reader.read_record(&mut record.cells);
+        let to = self.reader.position().byte() as usize;
+        record.offset = from + self.text[from..to].iter().take_while(is_break).count();
+        record.raw = &self.text[record.offset..to];
+        is_read.expect("valid UTF-8 in memory always parses")
     }
+}
 
-    pub fn separator(&self) -> u8 {
-        self.separator
+impl<'t> Iterator for Records<'t> {
+    type Item = Record<'t>;
+
+    fn next(&mut self) -> Option<Record<'t>> {
+        let mut record = Record::default();
+        self.advance(&mut record).then_some(record)
     }
+}
 
-    /// The csv crate leaves the quotes on a cell that has a space before them.
+impl Record<'_> {
+    /// Empty beyond the last one.
+    #[inline]
     pub fn cell(&self, position: usize) -> &str {
-        let text = self.record[position].trim();
-        text.strip_prefix('"').and_then(|text| text.strip_suffix('"')).unwrap_or(text)
+        let text = self.cells.get(position).unwrap_or_default();
+        if let [b'#'..=b'~', .., b'#'..=b'~'] | [b'#'..=b'~'] = text.as_bytes() {
+            return text;
+        }
+        // The csv crate leaves the quotes on a cell that has a space before them.
+        let inside = text
+            .strip_prefix([' ', '\t'])
+            .and_then(|text| text.trim().strip_prefix('"')?.strip_suffix('"'));
+        inside.unwrap_or(text).trim()
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = &str> {
+        (0..self.width()).map(|position| self.cell(position))
+    }
+
+    pub fn clear(&mut self) {
+        self.cells.clear();
     }
 
     /// The csv crate does not say, so this looks at the text.
     pub fn is_quoted(&self, position: usize) -> bool {
-        let mut raw = &self.text[self.offset()..];
-        for cell in self.record.iter().take(position) {
+        let mut raw = self.raw;
+        if !raw.contains(&b'"') {
+            return false;
+        }
+        for cell in self.cells.iter().take(position) {
             let quotes = if raw.first() == Some(&b'"') { 2 + cell.matches('"').count() } else { 0 };
             raw = raw.get(cell.len() + quotes + 1..).unwrap_or_default();
         }
@@ -58,7 +98,7 @@ impl<'t> Records<'t> {
     }
 
     pub fn width(&self) -> usize {
-        self.record.len()
+        self.cells.len()
     }
 
     /// The width without any empty cells at the end.
@@ -68,29 +108,15 @@ impl<'t> Records<'t> {
             .map_or(0, |last| last + 1)
     }
 
-    /// The csv crate's position is where it began to look, before any empty lines.
-    pub fn offset(&self) -> usize {
-        let from = self.record.position().map_or(0, |position| position.byte() as usize);
-        from + self.text[from..].iter().take_while(is_break).count()
-    }
-
-    pub fn empty_lines_before(&self) -> usize {
-        let before = &self.text[..self.offset()];
-        let breaks = before.iter().rev().take_while(is_break).count();
-        line_breaks(&before[before.len() - breaks..]).saturating_sub(1)
-    }
-
     /// The csv crate lets a quote that is never closed take in the rest of the file. A cell that
     /// really spans lines seldom has a whole row's separators on the next one.
-    pub fn swallows_rows(&self) -> bool {
-        let joined = self.record.as_byte_record().as_slice();
-        if !joined.contains(&b'\n') && !joined.contains(&b'\r') {
+    pub fn swallows_rows(&self, separator: u8) -> bool {
+        // Without `any`'s early exit this is a vector loop.
+        if !self.cells.as_slice().bytes().fold(false, |found, byte| found | is_break(&&byte)) {
             return false;
         }
-        let raw = &self.text[self.offset()..self.reader.position().byte() as usize];
-        let mut lines = raw.split(|byte| is_break(&byte)).filter(|line| !line.is_empty());
-        let is_row =
-            |line: &[u8]| line.split(|&byte| byte == self.separator).count() >= self.width();
+        let mut lines = self.raw.split(|byte| is_break(&byte)).filter(|line| !line.is_empty());
+        let is_row = |line: &[u8]| line.split(|&byte| byte == separator).count() >= self.width();
         lines.next().is_some_and(is_row) && lines.any(is_row)
     }
 }
