@@ -1,5 +1,6 @@
 //! What a fit says, worked out from its draws.
 
+mod arithmetic;
 mod audit;
 mod confounding;
 mod imputations;
