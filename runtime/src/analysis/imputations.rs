@@ -1,11 +1,9 @@
 //! Completed data sets, for an analysis that lives elsewhere.
 
 use std::fmt;
-use std::path::Path;
 use std::sync::Arc;
 
-use crate::data::csv::{self, Other};
-use crate::data::{Cells, Element};
+use crate::data::{Cells, Element, Other, Table};
 use crate::density::spec::{Axis, VariableId};
 use crate::density::{Dataset, Evaluator};
 use crate::error::shown;
@@ -126,16 +124,16 @@ impl<M: Model> Imputations<M> {
         Ok(self)
     }
 
-    /// Adds to what [`Self::write_csv`] writes the columns that the model did not read from its file.
+    /// Adds to what [`Self::write_csv`] writes the columns that the model did not read from its table.
     ///
     /// # Errors
     ///
-    /// If the file cannot be read, or if the model's columns there are not the data that were
+    /// If the table cannot be read, or if the model's columns there are not the data that were
     /// fitted, row for row.
-    pub fn with_other_columns(self, path: impl AsRef<Path>) -> Result<Self> {
-        let (dataset, path) = (self.dataset(), path.as_ref());
+    pub fn with_other_columns(self, table: &Table) -> Result<Self> {
+        let dataset = self.dataset();
         let (ids, requests) = requests(dataset.spec);
-        let (read, others) = csv::read_all(path, &requests)?;
+        let (read, others) = table.read_all(&requests)?;
         for (at, (&id, read)) in ids.iter().zip(read).enumerate() {
             let (field, rows) = (&dataset.fields[id], dataset.fields[id].rows());
             let fitted = &field.numbers()[(at - ids.partition_point(|&other| other < id)) * rows..];
@@ -148,11 +146,10 @@ impl<M: Model> Imputations<M> {
                 }
             };
             if let Some(row) = (0..rows.max(read.rows())).find(differs) {
-                let problem = format!(
-                    "{} does not have here what was fitted, so its other columns may not belong to these rows",
-                    path.display()
-                );
-                return Err(Error::data(&[dataset.spec.variables[id].name], Some(row), problem));
+                let problem = "the table does not have here what was fitted, so its other columns \
+                               may not belong to these rows";
+                let name = dataset.spec.variables[id].name;
+                return Err(Error::data(&[name], Some(row), problem.into()));
             }
         }
         Ok(Self { others: others.into(), ..self })

@@ -5,6 +5,8 @@ mod audit;
 mod confounding;
 mod imputations;
 mod pooling;
+mod sheet;
+mod side_by_side;
 mod summary;
 mod table;
 mod trouble;
@@ -12,4 +14,10 @@ mod trouble;
 pub use audit::Omission;
 pub use imputations::{Imputations, LongColumn};
 pub use pooling::{Pooled, pool};
-pub use summary::{Summary, SummaryRow};
+pub use sheet::{Cell, Detail, Sheet, one_line, to_resolution};
+pub use summary::{INTERVAL_MASS, Summary, SummaryRow};
+pub use table::labelled;
+
+pub mod api {
+    pub use super::side_by_side::{SideBySide, side_by_side};
+}

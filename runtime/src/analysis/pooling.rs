@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::table::to_resolution;
+use super::to_resolution;
 use crate::error::{p_value, shown};
 use crate::math::{mean, student_t_quantile, student_t_tail, variance};
 use crate::{Error, Result};

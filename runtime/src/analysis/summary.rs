@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 use std::fmt;
 
-use super::{Omission, confounding, table, trouble};
-use crate::fit::{Convergence, Fit, Posterior, Ranker};
+use super::{Detail, Omission, Sheet, confounding, table, trouble};
+use crate::fit::{Convergence, Draws, Fit, Posterior, Ranker};
 
 pub const INTERVAL_MASS: f64 = 0.89;
 
@@ -27,7 +27,7 @@ pub struct Summary {
     omissions: Vec<Omission>,
 }
 
-/// One unknown in a [`Summary`]. [`Draws`](crate::Draws) says what each figure means.
+/// One unknown in a [`Summary`]. [`Draws`] says what each figure means.
 ///
 /// ```
 #[doc = crate::doc_model!()]
@@ -80,32 +80,11 @@ impl Posterior {
     pub fn summary(&self) -> Summary {
         let ranker = Ranker::new(&self.draws_at(0));
         let row = |(index, name): (usize, &String)| {
-            let draws = self.draws_at(index);
-            let Convergence { rhat, ess_bulk, ess_tail } = ranker.assess(&draws);
-            let (entry, (low, high)) = (&self.entries()[index], draws.interval(INTERVAL_MASS));
-            let is_text = entry.categories.as_ref().is_some_and(|categories| categories.is_text);
-            let [mean, sd, low, high, mcse_mean] =
-                [draws.mean(), draws.sd(), low, high, draws.mcse_mean()]
-                    .map(|figure| if is_text { f64::NAN } else { figure });
-            SummaryRow {
-                name: name.clone(),
-                label: entry.row_name.clone(),
-                probabilities: entry
-                    .categories
-                    .iter()
-                    .flat_map(|_| draws.probabilities())
-                    .collect(),
-                mean,
-                sd,
-                interval: (low, high),
-                mcse_mean,
-                ess_bulk,
-                ess_tail,
-                rhat,
-            }
+            let label = self.entries()[index].row_name.clone();
+            SummaryRow::new(name.clone(), label, &self.draws_at(index), &ranker)
         };
         let rows: Vec<SummaryRow> = self.names().par_iter().enumerate().map(row).collect();
-        let settings = &self.run().settings;
+        let chains = self.run().chains.len();
         let warmups = self.run().chains.iter().map(|chain| chain.warmup);
         let (least, most) = (warmups.clone().min().unwrap_or(0), warmups.max().unwrap_or(0));
         let draws = match self.run().dimension {
@@ -115,12 +94,25 @@ impl Posterior {
         };
         let heading = format!(
             "{} chain{} of {} {draws}, seed {}",
-            settings.chains,
-            if settings.chains == 1 { "" } else { "s" },
-            settings.draws,
+            chains,
+            if chains == 1 { "" } else { "s" },
+            self.run().draws(),
             self.seed()
         );
         Summary { heading, trouble: trouble::in_words(self, &rows), rows, omissions: Vec::new() }
+    }
+}
+
+impl SummaryRow {
+    pub(super) fn new(name: String, label: Option<String>, draws: &Draws, ranker: &Ranker) -> Self {
+        let Convergence { rhat, ess_bulk, ess_tail } = ranker.assess(draws);
+        let (low, high) = draws.interval(INTERVAL_MASS);
+        let [mean, sd, low, high, mcse_mean] =
+            [draws.mean(), draws.sd(), low, high, draws.mcse_mean()]
+                .map(|figure| if draws.text_labels().is_some() { f64::NAN } else { figure });
+        let probabilities = draws.categories().iter().flat_map(|_| draws.probabilities()).collect();
+        let interval = (low, high);
+        Self { name, label, probabilities, mean, sd, interval, mcse_mean, ess_bulk, ess_tail, rhat }
     }
 }
 
@@ -139,13 +131,18 @@ impl Summary {
     pub fn audit(&self) -> &[Omission] {
         &self.omissions
     }
+
+    pub(crate) fn sheet(&self, detail: Detail) -> Sheet {
+        let warnings = self.trouble.iter().map(|trouble| format!("Warning: {trouble}"));
+        let omissions = self.omissions.iter().map(|omission| format!("Imputation: {omission}"));
+        let notes = warnings.chain(omissions).collect();
+        Sheet { caption: self.heading.clone(), notes, ..table::sheet(&self.rows, detail) }
+    }
 }
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}\n{}", self.heading, table::render(&self.rows, f.alternate()))?;
-        self.trouble.iter().try_for_each(|trouble| write!(f, "\n\nWarning: {trouble}"))?;
-        self.omissions.iter().try_for_each(|omission| write!(f, "\n\nImputation: {omission}"))
+        self.sheet(if f.alternate() { Detail::Full } else { Detail::Brief }).fmt(f)
     }
 }
 

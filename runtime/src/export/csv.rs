@@ -1,14 +1,16 @@
-//! The draws as CSV.
+//! Draws and tables as CSV.
 
 use rayon::prelude::*;
 use std::io::{self, Write};
 use std::path::Path;
 
 use super::whole_file::write_whole;
+use crate::analysis::{Cell, Sheet};
 use crate::{Fit, Posterior, Result};
 
 /// How many numbers are turned into text, by all threads, between one write and the next.
 const NUMBERS_PER_WRITE: usize = 1 << 18;
+pub const MISSING: &str = "NA";
 
 impl<M> Fit<M> {
     /// Writes one line for each draw: `.chain` and `.iteration`, both counted from 1, then every
@@ -52,8 +54,7 @@ fn write_draws(posterior: &Posterior, out: &mut dyn Write) -> io::Result<()> {
 
     let run = posterior.run();
     let line = |&(draw, position): &(usize, &[f64])| {
-        let mut line =
-            format!("{},{}", draw / run.settings.draws + 1, draw % run.settings.draws + 1);
+        let mut line = format!("{},{}", draw / run.draws() + 1, draw % run.draws() + 1);
         let mut digits = ryu::Buffer::new();
         for entry in posterior.entries() {
             let value = position[entry.coordinate];
@@ -72,6 +73,17 @@ fn write_draws(posterior: &Posterior, out: &mut dyn Write) -> io::Result<()> {
     Ok(())
 }
 
+pub fn table(sheet: &Sheet) -> String {
+    let written = |cell: &Cell| match cell {
+        Cell::Text(text) => quoted(text),
+        Cell::Figure(value, _) if value.is_nan() => MISSING.into(),
+        Cell::Figure(value, _) => ryu::Buffer::new().format(*value).into(),
+    };
+    let header = Vec::from_iter(sheet.header.iter().map(|title| quoted(title)));
+    let rows = sheet.rows.iter().map(|row| row.iter().map(written).collect());
+    [header].into_iter().chain(rows).map(|cells| cells.join(",") + "\n").collect()
+}
+
 /// Quotes tell a label such as NA from a missing cell.
 pub fn quoted(label: &str) -> String {
     format!("\"{}\"", as_text(label).replace('"', "\"\""))
@@ -81,7 +93,7 @@ pub fn quoted(label: &str) -> String {
 fn as_text(name: &str) -> String {
     let is_inert = name.chars().all(|sign| matches!(sign, '+' | '-'))
         || name.parse().is_ok_and(f64::is_finite);
-    if name.starts_with(['=', '+', '-', '@', '\t', '\r']) && !is_inert {
+    if name.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r']) && !is_inert {
         format!("'{name}")
     } else {
         name.into()

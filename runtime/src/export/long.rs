@@ -3,13 +3,11 @@
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
-use super::csv::quoted;
+use super::csv::{MISSING, quoted};
 use super::whole_file::write_whole;
 use crate::analysis::{Imputations, LongColumn};
 use crate::data::{Cells, Element};
 use crate::{Error, Model, Result};
-
-const MISSING: &str = "NA";
 
 impl<M: Model> Imputations<M> {
     /// Writes the original data with `.imp` 0, then each completed set with `.imp` from 1. `.id`
@@ -33,7 +31,8 @@ impl<M: Model> Imputations<M> {
     /// # let [source, long] = ["pups.csv", "long.csv"].map(|name| folder.path().join(name));
     /// std::fs::write(&source, "name,kg\nRex,2.5\nBo,NA\n")?;
     /// let fit = Pups::from_csv(&source)?.sample(&Nuts::default().seed(1))?;
-    /// fit.imputations(5)?.with(Pups::grams)?.with_other_columns(&source)?.write_csv(&long)?;
+    /// let imputations = fit.imputations(5)?.with(Pups::grams)?;
+    /// imputations.with_other_columns(&Table::from_csv(&source)?)?.write_csv(&long)?;
     /// let text = std::fs::read_to_string(&long)?;
     /// assert_eq!(text.lines().nth(1), Some(r#"0,1,2.5,2500.0,"Rex""#));
     /// assert_eq!(text.lines().nth(2), Some(r#"0,2,NA,NA,"Bo""#));

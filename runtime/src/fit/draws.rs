@@ -163,6 +163,15 @@ impl Draws {
         self.sd() / convergence::ess_mean(self).sqrt()
     }
 
+    pub(crate) fn categories(&self) -> Option<&Categories> {
+        self.categories.as_deref()
+    }
+
+    /// The labels whose places these are, if they are draws of text.
+    pub(crate) fn text_labels(&self) -> Option<&[String]> {
+        self.categories().filter(|own| own.is_text).map(|own| &own.labels[..])
+    }
+
     fn convergence(&self) -> &Convergence {
         self.convergence.get_or_init(|| Ranker::new(self).assess(self))
     }
