@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use super::reading::read_columns;
+use super::reading::from_table;
 use super::{Calibration, CompleteCases, Fit, calibration, fit};
 use crate::Result;
-use crate::data::FieldValue;
+use crate::data::{FieldValue, Table};
 use crate::density::spec::Spec;
 use crate::density::{Dataset, Explanation, Kept, Missingness, ModelDensity};
 use crate::sampler::Nuts;
@@ -46,9 +46,18 @@ pub trait Model: Compiled {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     fn from_csv(path: impl AsRef<Path>) -> Result<Self> {
-        let mut model = Self::default();
-        read_columns(Self::__spec(), path.as_ref(), model.__fields_mut())?;
-        Ok(model)
+        Self::from_table(&Table::from_csv(path)?)
+    }
+
+    /// As [`Model::from_csv`], from any [`Table`]; see [`TableReader`](crate::TableReader) for an
+    /// example.
+    ///
+    /// # Errors
+    ///
+    /// If the table lacks a column, or has a cell that its field cannot hold or that could be read
+    /// in two ways.
+    fn from_table(table: &Table) -> Result<Self> {
+        from_table(table)
     }
 
     /// Draws from the joint posterior of the parameters and the missing cells.
