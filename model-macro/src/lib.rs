@@ -16,7 +16,7 @@ mod tests;
 
 use proc_macro2::TokenStream;
 
-use graph::{Graph, Term};
+use graph::{Axes, Graph, Term};
 use lower::{Censoring, Model, Recipe};
 use mistake::Mistakes;
 use schedule::Schedule;
@@ -61,6 +61,14 @@ fn compile(mut model: Model) -> (Model, Schedule) {
         }
     }
     let schedule = schedule::schedule(expand(log_density), &gradient, &wanted);
+
+    let sums = model.jacobian.iter().map(|&(axes, term)| term.sum_over(axes));
+    let jacobian = simplifier.simplify(sums.fold(log_density.number(0.0), |sum, term| sum + term));
+    let slopes = differentiate::differentiate(&simplifier, jacobian, &coordinates);
+    for (unknown, slope) in model.unknowns.iter_mut().zip(slopes) {
+        unknown.jacobian_slope = expand(slope);
+    }
+    model.jacobian = vec![(Axes::default(), expand(jacobian))];
 
     for variable in &mut model.variables {
         (variable.value, variable.gaps) = (expand(variable.value), expand(variable.gaps));

@@ -13,9 +13,12 @@ impl<'g> Table<'g> {
         let Recipe { variable, ref statement, axes, is_censored, ref unrelated, .. } = *recipe;
         let [covers, drawn] = [recipe.covers, recipe.drawn].map(|mask| self.id_over(axes, mask));
         let joint = self.joint(axes, &recipe.joint);
+        let log_density = self.id_over(axes, recipe.log_density);
+        let [low, high] = recipe.support.map(|end| self.id_over(axes, end));
         quote! {
             __rt::Recipe {
                 variable: #variable, statement: #statement, covers: #covers, drawn: #drawn, joint: #joint,
+                log_density: #log_density, support: [#low, #high],
                 is_censored: #is_censored, unrelated: &[#(#unrelated),*],
             }
         }

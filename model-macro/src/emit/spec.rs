@@ -139,17 +139,19 @@ pub fn value<'g>(
     schedule: &Schedule<'g>,
 ) -> TokenStream {
     let (table, graph) = (Table::default(), schedule.log_density.graph);
-    let variables = scope.variables.iter().zip(&model.variables).map(|(variable, Reported { value, gaps, axes })| {
+    let variables = scope.variables.iter().zip(&model.variables).enumerate().map(|(id, (variable, Reported { value, gaps, axes }))| {
         let (kind, name, space) = (kind(variable, scope), &variable.name, axes.iter().copied().collect());
         let (value, gaps, space) = (table.id(value.spread(space)), table.id_over(space, *gaps), table.space(space));
-        quote!(__rt::Variable { name: #name, kind: __rt::Kind::#kind, axes: &[#(#axes),*], space: #space, value: #value, gaps: #gaps })
+        let parents = scope.parents([id]).into_iter();
+        quote!(__rt::Variable { name: #name, kind: __rt::Kind::#kind, axes: &[#(#axes),*], space: #space, value: #value, gaps: #gaps, parents: &[#(#parents),*] })
     });
     let unknowns = model.unknowns.iter().map(|unknown| {
         let (variable, value, mask) = (unknown.variable, table.id(unknown.value), table.id_over(unknown.free.axes(), unknown.mask));
         let observed = option(unknown.free_if_observed.map(|free| table.id(free)));
         let is_cholesky = |term: &Term| term.moves() && matches!(term.op(), Op::Routine(Routine::Cholesky, ..));
         let is_curved = reachable([unknown.value], Term::moves).iter().any(is_cholesky);
-        quote!(__rt::Unknown { variable: #variable, value: #value, mask: #mask, free_if_observed: #observed, is_curved: #is_curved })
+        let slope = table.id_over(unknown.free.axes(), unknown.jacobian_slope);
+        quote!(__rt::Unknown { variable: #variable, value: #value, mask: #mask, free_if_observed: #observed, is_curved: #is_curved, jacobian_slope: #slope })
     });
     let requirements = model.requirements.iter().map(|requirement| table.requirement(requirement));
     let centrings = model.centrings.iter().map(|centring| table.centring(centring));
@@ -178,9 +180,11 @@ pub fn value<'g>(
         quote!(__rt::Buffer { space: #space, data: #data, tuning: #tuning, is_sum: #is_sum })
     });
     let constants = table.ids(schedule.constants.iter().copied());
+    let jacobian = table.id(model.jacobian[0].1);
     let parts = quote! {
         variables: &[#(#variables),*],
         unknowns: &[#(#unknowns),*],
+        jacobian: #jacobian,
         centrings: &[#(#centrings),*],
         unread: &[#(#unread),*],
         integrals: &[#(#integrals),*],
@@ -243,7 +247,10 @@ fn axis(axis: &Axis) -> TokenStream {
 fn kind(variable: &Variable, scope: &Scope) -> TokenStream {
     let Some(field) = variable.own_field().filter(|_| variable.has_rows()) else {
         return match () {
-            () if variable.own_field().is_some() => quote!(Constant),
+            () if let Some(field) = variable.own_field() => {
+                let element = variant("Element", field.element);
+                quote!(Constant(#element))
+            }
             () if variable.is_parameter() => quote!(Parameter),
             () => quote!(Derived),
         };

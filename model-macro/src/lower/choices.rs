@@ -3,6 +3,7 @@
 use super::declared_bounds::element as element_of;
 use super::discrete::States;
 use super::distributions::{normal, only_if, wall};
+use super::law::Interval;
 use super::vectors::{choose, element, softmax, total};
 use super::{Draw, Joint, Lowering, Requirement, Value};
 use crate::graph::{Axes, Axis, Domain, Leaf, Term, VariableId};
@@ -80,7 +81,8 @@ impl<'g> Lowering<'g, '_> {
         }
         self.add_likelihood(drawn.not().then(log_density) + wall_total);
         let draw = Draw::choice("Categorical", &[], (all, axis), first);
-        self.add_recipe(id, Joint::choice(draw, labels.is_some()), drawn, &[id]);
+        self.add_recipe(id, Joint::choice(draw, labels.is_some()), drawn, &[id]).log_density =
+            log_density;
         self.add_discrete(statement, id, states)
     }
 
@@ -136,7 +138,8 @@ impl<'g> Lowering<'g, '_> {
         self.add_likelihood(drawn.not().then(log_density));
         self.terms.push((drop.axes(), only_if(is_first.or(drop.less(zero)), zero)));
         let draw = Draw::choice("OrderedLogistic", &[eta], (cuts, axis), first);
-        self.add_recipe(id, Joint::choice(draw, labels.is_some()), drawn, &[id]);
+        self.add_recipe(id, Joint::choice(draw, labels.is_some()), drawn, &[id]).log_density =
+            log_density;
         self.add_discrete(statement, id, states)
     }
 
@@ -169,8 +172,12 @@ impl<'g> Lowering<'g, '_> {
         );
         let has_choice = length.equal(x.number(1.0)).not();
         self.demand(Requirement::new(length, has_choice, words, role, &self.frame), written)?;
-        self.add_joint(id, Joint::Dirichlet(alpha, axis));
+        self.add_joint(id, Joint::Dirichlet(alpha, axis)).set_density(
+            (alpha - 1.0) * x.ln() - alpha.ln_gamma() + alpha.sum_over(vector).ln_gamma() / length,
+            Interval::closed(Some(x.number(0.0)), None),
+        );
         // The Jacobian is the product of the elements.
+        self.add_jacobian(id, self.frame.axes, x.ln());
         self.add_term(alpha * x.ln() - alpha.ln_gamma());
         let level = normal(free.sum_over(vector) / length, x.number(1.0));
         self.terms.push((others, alpha.sum_over(vector).ln_gamma() + level));

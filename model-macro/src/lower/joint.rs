@@ -3,7 +3,7 @@
 
 use super::law::Law;
 use super::{Draw, Lowering, Recipe};
-use crate::graph::{Axes, AxisId, Op, Routine, Term, VariableId, reachable};
+use crate::graph::{Axes, AxisId, Leaf, Op, Routine, Term, VariableId, reachable};
 use crate::syntax::Call;
 
 /// The runtime's `Joint` says what each means.
@@ -82,7 +82,10 @@ impl<'g> Lowering<'g, '_> {
             }
             (joint, _) => joint,
         };
-        self.add_joint(id, joint).covers = covers;
+        let x = self.leaf(Leaf::Value, id);
+        let recipe = self.add_joint(id, joint);
+        recipe.covers = covers;
+        recipe.set_density(law.log_density(x), law.support(x));
     }
 
     /// For one of an MvNormal's variables, which are `all`.

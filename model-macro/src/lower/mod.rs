@@ -69,6 +69,8 @@ pub struct Model<'g> {
     pub censorings: Vec<Censoring<'g>>,
     /// The log density of the coordinates is the total of each of these over its axes.
     pub terms: Vec<(Axes, Term<'g>)>,
+    /// Likewise, the log Jacobian of the parameters that are not integrated out.
+    pub jacobian: Vec<(Axes, Term<'g>)>,
     /// The columns of whole numbers.
     pub counts: BTreeSet<VariableId>,
     pub requirements: Vec<Requirement<'g>>,
@@ -115,6 +117,7 @@ struct Lowering<'g, 'a> {
     terms: Vec<(Axes, Term<'g>)>,
     /// For each of those.
     origins: Vec<Origin<'a>>,
+    jacobians: Vec<(VariableId, Axes, Term<'g>)>,
     /// For a column, the missing cells that binding may drop.
     offered: BTreeMap<VariableId, Term<'g>>,
     outlook: &'a Outlook,
@@ -182,6 +185,7 @@ fn lower_with<'g>(
         censorings: Vec::new(),
         terms: Vec::new(),
         origins: Vec::new(),
+        jacobians: Vec::new(),
         offered: BTreeMap::new(),
         outlook,
         hindrances: Vec::new(),
@@ -354,6 +358,8 @@ impl<'g> Lowering<'g, '_> {
         let mut unknowns = self.in_coordinates()?;
         let integrals = self.integrate(&mut unknowns);
         let levels = self.sum_out()?;
+        self.jacobians.retain(|own| integrals.iter().all(|integral| integral.variable != own.0));
+        let jacobian = self.jacobians.iter().map(|&(_, axes, term)| (axes, term)).collect();
         let is_count = |&id: &VariableId| {
             self.scope.variables[id].field.is_some_and(|field| field.element == Element::Count)
         };
@@ -370,6 +376,7 @@ impl<'g> Lowering<'g, '_> {
             recipes: self.recipes,
             censorings: self.censorings,
             terms: self.terms,
+            jacobian,
             counts: (0..self.scope.variables.len()).filter(is_count).collect(),
             needs_every_row: self.needs_every_row,
         })

@@ -77,6 +77,8 @@ impl<'g> Lowering<'g, '_> {
         let (i, size) = (offset_along(eta, first), graph.length(first));
         let shape = eta + 0.5 * (size - 1.0 - i);
         let normaliser = (shape + 0.5 * i).ln_gamma() - shape.ln_gamma() - 0.5 * PI.ln() * i;
+        self.add_jacobian(id, square, log_jacobian);
+        self.add_jacobian(id, Axes::one(first), (size + 1.0) * diagonal.ln());
         self.terms.extend([
             (square, log_jacobian),
             (
@@ -227,6 +229,7 @@ impl<'g> Lowering<'g, '_> {
         self.add_normal(&[id], Member::Along(axis), [mean?, sd, factor])?;
         Some(if is_latent {
             let [standard, log_ratio, value] = self.centred_vectors(id, axis, [mean?, sd, factor]);
+            self.add_jacobian(id, self.frame.axes, log_ratio + sd.ln() + diagonal.ln());
             (normal(standard, one) + log_ratio + wall(sd, Domain::Positive), vec![value])
         } else {
             (
@@ -322,6 +325,7 @@ impl<'g> Lowering<'g, '_> {
             if is_latent {
                 let (given, own_sd) = (mean + sd * explained, sd * entry(i, i));
                 let (own, log_ratio) = self.centred_member(ids[i], given, own_sd);
+                self.add_jacobian(ids[i], self.frame.axes, log_ratio + own_sd.ln());
                 standard.push(own);
                 values.push(given + own_sd * own);
                 parts.push(normal(own, one) + log_ratio + wall(sd, Domain::Positive));

@@ -14,6 +14,9 @@ pub struct Recipe<'g> {
     /// The elements that are drawn from it after sampling.
     pub drawn: Term<'g>,
     pub joint: Joint<'g>,
+    /// The runtime's `Recipe` says what these two mean.
+    pub log_density: Term<'g>,
+    pub support: [Term<'g>; 2],
     /// Whether those are censored, and so are recorded even if they hold no value.
     pub is_censored: bool,
     /// The columns against which the audit checks it.
@@ -120,7 +123,12 @@ impl<'g> Draw<'g> {
 
 impl<'g> Recipe<'g> {
     pub fn terms(&mut self) -> impl Iterator<Item = &mut Term<'g>> {
-        self.joint.terms().into_iter().chain([&mut self.covers, &mut self.drawn])
+        let own = [&mut self.covers, &mut self.drawn, &mut self.log_density];
+        self.joint.terms().into_iter().chain(own).chain(&mut self.support)
+    }
+
+    pub(super) fn set_density(&mut self, log_density: Term<'g>, support: Interval<'g>) {
+        (self.log_density, self.support) = (log_density, support.ends(log_density));
     }
 
     /// What must be defined for the draws that are made after sampling.
@@ -147,6 +155,8 @@ impl<'g> Lowering<'g, '_> {
             covers,
             drawn: if drawn.is(0.0) { drawn } else { covers.and(drawn) },
             joint,
+            log_density: covers.number(0.0),
+            support: Interval::default().ends(covers),
             is_censored: false,
             unrelated: if is_audited {
                 self.scope.unrelated(variable, partners)

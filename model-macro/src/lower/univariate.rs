@@ -79,6 +79,7 @@ impl<'g> Lowering<'g, '_> {
         let (mut coordinate, log_ratio) =
             if is_standard || is_ordered { (free, x.number(0.0)) } else { self.centred(id, law) };
         let (mut log_density, mut mask) = (law.log_density(x) + log_ratio, x.number(1.0));
+        let mut log_stretch = log_ratio;
         if let Some(modifier) = modifier {
             let written =
                 self.arguments(modifier, &[if is_ordered { "count" } else { "label" }])?[0];
@@ -91,7 +92,8 @@ impl<'g> Lowering<'g, '_> {
                 let is_first = along.equal(x.number(0.0));
                 coordinate =
                     Term::routine(Routine::RunningSum, axis, &[is_first.select(free, free.exp())]);
-                log_density = log_density + is_first.not().then(free);
+                log_stretch = is_first.not().then(free);
+                log_density = log_density + log_stretch;
             } else {
                 let name = self.frame.target.clone();
                 let index = self
@@ -127,7 +129,9 @@ impl<'g> Lowering<'g, '_> {
         let (mut value, log_jacobian) = constrain(coordinate, support);
         if let Some(standard) = standardised(law, value).filter(|_| is_standard) {
             (value, log_density) = standard;
+            log_stretch = log_density - law.log_density(x);
         }
+        self.add_jacobian(id, self.frame.axes, mask.then(log_stretch + log_jacobian));
         self.add_term(mask.then(log_density + log_jacobian));
         self.add_unknown(id, mask.then(value), mask, None);
         Some(())
@@ -180,7 +184,7 @@ impl<'g> Lowering<'g, '_> {
         let drawn = if is_drawn { mask } else { self.offer_to_drop(id, law, mask) };
         self.add_likelihood(drawn.select(law.walls(x.number(0.0)), log_density));
         let audited = if law.is_proper() && censorings.is_empty() { &[id][..] } else { &[] };
-        self.add_recipe(id, Joint::of(law, x), drawn, audited);
+        self.add_recipe(id, Joint::of(law, x), drawn, audited).set_density(log_density, support);
         if law.is_discrete() {
             return self.add_discrete(
                 statement,

@@ -4,7 +4,7 @@ use super::Lowering;
 use super::law::Interval;
 use super::lets::lags;
 use crate::check::Timing;
-use crate::graph::{Leaf, Op, Rewrite, Stage, Tags, Term, VariableId, reachable};
+use crate::graph::{Axes, Leaf, Op, Rewrite, Stage, Tags, Term, VariableId, reachable};
 use crate::mistake::Mistake;
 
 /// A continuous parameter, or all the missing cells of a column.
@@ -18,6 +18,8 @@ pub struct Unknown<'g> {
     pub mask: Term<'g>,
     /// The coordinate at which a cell would equal an observed value, to start near those.
     pub free_if_observed: Option<Term<'g>>,
+    /// The derivative of the model's log Jacobian, once it has been differentiated.
+    pub jacobian_slope: Term<'g>,
 }
 
 impl<'g> Lowering<'g, '_> {
@@ -38,8 +40,14 @@ impl<'g> Lowering<'g, '_> {
             value,
             mask,
             free_if_observed,
+            jacobian_slope: free.number(0.0),
         });
         (unknown.value, unknown.mask) = (either(value, unknown.value), either(mask, unknown.mask));
+    }
+
+    /// Notes a term by which a parameter's log density in coordinates exceeds the one declared.
+    pub(super) fn add_jacobian(&mut self, variable: VariableId, axes: Axes, term: Term<'g>) {
+        self.jacobians.push((variable, axes, self.frame.covers.then(term)));
     }
 
     /// Whether a parameter has no data below it, in a model where nothing reads earlier elements.
@@ -110,6 +118,7 @@ impl<'g> Lowering<'g, '_> {
         }
         unknowns.sort_by_key(|unknown| unknown.variable);
         self.terms.iter_mut().for_each(|(_, term)| *term = substitute(*term));
+        self.jacobians.iter_mut().for_each(|(.., term)| *term = substitute(*term));
         for centring in &mut self.centrings {
             centring.parts = centring.parts.map(substitute);
         }

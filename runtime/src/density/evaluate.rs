@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::program::{Instruction, Program};
 use super::spec::{Leaf, Node, NodeId, Op, Reduction, SpaceId, VariableId};
-use super::{Coordinates, Dataset, Rewrite};
+use super::{Coordinates, Dataset, Rewrite, StandIns, Summands};
 use crate::math::{self, RoutineCall};
 
 /// How many numbers to work on at once: enough to hide the cost of choosing an operation, and few
@@ -37,6 +37,9 @@ pub struct Evaluator<'a> {
     unknowns: Option<Unknowns<'a>>,
     draws: usize,
     pub kept: Kept,
+    pub stand_ins: StandIns,
+    /// With these, it computes only the rows asked for of some arrays that are otherwise whole.
+    pub summands: Option<&'a Summands>,
     /// The results so far of the scans under way.
     scans: Vec<Vec<f64>>,
     /// For each draw.
@@ -47,7 +50,16 @@ impl<'a> Evaluator<'a> {
     /// Without unknowns, they read as NaN.
     pub fn new(dataset: &'a Dataset, unknowns: Option<Unknowns<'a>>) -> Self {
         let draws = unknowns.map_or(1, |unknowns| unknowns.free.len().max(unknowns.values.len()));
-        Self { dataset, unknowns, draws, kept: Kept::new(), scans: Vec::new(), trial: Vec::new() }
+        Self {
+            dataset,
+            unknowns,
+            draws,
+            kept: Kept::new(),
+            stand_ins: StandIns::default(),
+            summands: None,
+            scans: Vec::new(),
+            trial: Vec::new(),
+        }
     }
 
     pub fn dataset(&self) -> &'a Dataset {
@@ -56,6 +68,14 @@ impl<'a> Evaluator<'a> {
 
     pub fn draws(&self) -> usize {
         self.draws
+    }
+
+    fn moves(&self, id: NodeId) -> bool {
+        self.dataset.spec.nodes[id].moves || self.stand_ins.touch(id)
+    }
+
+    fn already(&self, id: NodeId) -> Option<&Arc<Vec<f64>>> {
+        self.dataset.kept.get(&id).filter(|_| !self.stand_ins.touch(id)).or(self.kept.get(&id))
     }
 
     /// Sets the leaf `Trial`, and forgets the scalars, which may have read it.
@@ -103,14 +123,17 @@ impl<'a> Evaluator<'a> {
     /// A scalar is the same at any element.
     pub fn values(&mut self, id: NodeId, elements: &[usize]) -> Vec<f64> {
         let spec = self.dataset.spec;
-        let Node { op, space, moves } = spec.nodes[id];
-        if !moves && self.draws > 1 {
+        let Node { op, space, .. } = spec.nodes[id];
+        if !self.moves(id) && self.draws > 1 {
             return self.for_each_draw(&Self::new(self.dataset, None).values(id, elements));
         }
         if spec.is_scalar(space) {
             return self.whole(id).repeat(elements.len());
         }
         if op.is_whole() {
+            if let Some(values) = self.piecemeal(id, elements) {
+                return values;
+            }
             let whole = self.whole(id);
             return self.pick(&whole, elements);
         }
@@ -134,10 +157,10 @@ impl<'a> Evaluator<'a> {
     /// Each element-wise node under `root` is computed once, and those of the data once for all draws.
     fn compute(&mut self, root: NodeId, elements: &[usize]) -> Vec<f64> {
         let (dataset, nodes) = (self.dataset, self.dataset.spec.nodes);
-        let is_shared = |id: NodeId| self.draws > 1 && !nodes[id].moves;
+        let is_shared = |id: NodeId| self.draws > 1 && !self.moves(id);
         let (mut pending, mut needed) = (BTreeSet::from([root]), BTreeMap::new());
         while let Some(id) = pending.pop_last() {
-            let is_kept = dataset.kept.contains_key(&id) || self.kept.contains_key(&id);
+            let is_kept = self.already(id).is_some();
             let is_own =
                 nodes[id].space == nodes[root].space && !is_kept && (id == root || !is_shared(id));
             let operands = nodes[id].op.elementwise().filter(|_| is_own);
@@ -152,9 +175,9 @@ impl<'a> Evaluator<'a> {
             Some(operands) => Instruction::Apply {
                 op: nodes[id].op,
                 operands: operands.iter().map(|x| ids.partition_point(|id| id < x)).collect(),
-                is_data: !nodes[id].moves,
+                is_data: !self.moves(id),
             },
-            None if draws > 1 && !nodes[id].moves => {
+            None if draws > 1 && !self.moves(id) => {
                 Instruction::ByElement(Self::new(dataset, None).values(id, elements))
             }
             None if dataset.spec.is_scalar(nodes[id].space) => {
@@ -179,8 +202,10 @@ impl<'a> Evaluator<'a> {
                 vec![dataset.find(axis, text).map_or(f64::NAN, |index| index as f64)]
             }
             Op::Position(axis) => dataset.positions(node.space, axis, elements),
-            Op::Leaf(leaf, variable) => self.leaf(leaf, variable, elements),
-            Op::Gather(source, offsets) if dataset.spec.nodes[offsets].moves => {
+            Op::Leaf(leaf, variable) => self
+                .stood_in(leaf, variable, elements)
+                .unwrap_or_else(|| self.leaf(leaf, variable, elements)),
+            Op::Gather(source, offsets) if self.moves(offsets) => {
                 self.gather_by_draw(source, offsets, elements)
             }
             Op::Gather(source, offsets) => {
@@ -230,7 +255,7 @@ impl<'a> Evaluator<'a> {
         self.unknowns.is_some() && self.dataset.spec.discrete(variable).is_some()
     }
 
-    fn leaf(&self, leaf: Leaf, variable: VariableId, elements: &[usize]) -> Vec<f64> {
+    pub(super) fn leaf(&self, leaf: Leaf, variable: VariableId, elements: &[usize]) -> Vec<f64> {
         let dataset = self.dataset;
         let cells = match leaf {
             Leaf::Earlier => {
@@ -342,7 +367,7 @@ impl<'a> Evaluator<'a> {
 
     /// All the elements of a node, which are then kept.
     pub fn whole(&mut self, id: NodeId) -> Arc<Vec<f64>> {
-        if let Some(kept) = self.dataset.kept.get(&id).or(self.kept.get(&id)) {
+        if let Some(kept) = self.already(id) {
             return kept.clone();
         }
         let (dataset, draws) = (self.dataset, self.draws);

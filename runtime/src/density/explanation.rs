@@ -26,9 +26,9 @@ const MANY_ROWS: usize = 200;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Explanation {
-    unknowns: Vec<(Treatment, &'static str, usize)>,
-    tables: Vec<Table>,
-    hindrances: Vec<String>,
+    pub(crate) unknowns: Vec<(Treatment, &'static str, usize)>,
+    pub(crate) tables: Vec<Table>,
+    pub(crate) hindrances: Vec<String>,
 }
 
 /// How an unknown gets its draws; see [`Explanation`] for an example.
@@ -46,11 +46,11 @@ pub enum Treatment {
 }
 
 #[derive(Clone, Debug)]
-struct Table {
-    columns: Vec<&'static str>,
-    rows: usize,
-    taken: usize,
-    how: &'static str,
+pub struct Table {
+    pub columns: Vec<&'static str>,
+    pub rows: usize,
+    pub taken: usize,
+    pub how: String,
 }
 
 impl Explanation {
@@ -123,7 +123,7 @@ impl ModelDensity {
                     spec.variables[first].name
                 ));
             }
-            tables.push(Table { columns, rows, taken, how });
+            tables.push(Table { columns, rows, taken, how: how.into() });
         }
         let off = Rewrite::ALL.into_iter().filter(|&rewrite| !self.dataset.binding.uses(rewrite));
         hindrances.extend(off.map(|rewrite| format!("`Rewrite::{rewrite:?}` is switched off.")));
@@ -171,7 +171,7 @@ impl ModelDensity {
     }
 }
 
-fn columns_under(spec: &Spec, roots: &[NodeId]) -> BTreeSet<VariableId> {
+pub fn columns_under(spec: &Spec, roots: &[NodeId]) -> BTreeSet<VariableId> {
     let (mut pending, mut columns) = (BTreeSet::from_iter(roots.iter().copied()), BTreeSet::new());
     while let Some(id) = pending.pop_last() {
         let node = &spec.nodes[id];

@@ -16,6 +16,7 @@ mod layout;
 mod merging;
 mod missingness;
 mod parts;
+mod piecemeal;
 #[doc(hidden)]
 mod plan;
 mod program;
@@ -26,6 +27,7 @@ mod rows;
 mod simulate;
 #[doc(hidden)]
 pub mod spec;
+mod stand_ins;
 mod states;
 
 pub use binding::{Binding, Rewrite};
@@ -33,14 +35,16 @@ pub use bound::ModelDensity;
 pub use coordinates::Coordinates;
 pub use dataset::Dataset;
 pub use evaluate::{Evaluator, Kept, Tuning, Unknowns};
-pub use explanation::{Explanation, Treatment};
+pub use explanation::{Explanation, Table as ExplainedRows, Treatment, columns_under};
 pub use features::{Feature, Ranks};
-pub use forward::{Recorder, Simulator};
+pub use forward::{Extent, Reads, Recorder, Simulator, Stage, Task, Variables, stages};
 pub use missingness::{MissingCells, MissingPattern, Missingness, MissingnessPredictor};
+pub use piecemeal::{Piecemeal, Summands};
 pub use plan::Plan;
 pub use requirements::explain_failure;
 pub use row_loop::{Block, LoopBody, compound};
 pub use simulate::simulate;
+pub use stand_ins::StandIns;
 pub use states::Categories;
 
 /// A distribution on all of real space, known up to a constant, that [`Nuts`](crate::Nuts) can

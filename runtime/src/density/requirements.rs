@@ -103,7 +103,7 @@ impl Checker<'_> {
             let Op::Leaf(leaf, id) = spec.nodes[node].op else { continue };
             let variable = &spec.variables[id];
             let is_field = matches!(variable.kind, Kind::Column(_))
-                || (spec.is_scalar(space) && matches!(variable.kind, Kind::Constant));
+                || (spec.is_scalar(space) && matches!(variable.kind, Kind::Constant(_)));
             fields.extend((is_field && !fields.contains(&variable.name)).then_some(variable.name));
             if let Some(at) = at.filter(|_| leaf != Leaf::Missing) {
                 let is_own = leaf == Leaf::CaseValue

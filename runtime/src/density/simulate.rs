@@ -63,7 +63,7 @@ fn one(distribution: Distribution, rng: &mut ChaCha8Rng) -> Option<Vec<f64>> {
 
 impl Recipe {
     /// The vectors whose elements [`simulate`] must be asked for in one call, if there are any.
-    pub(super) fn together(&self, dataset: &Dataset) -> Option<Shape> {
+    pub(crate) fn together(&self, dataset: &Dataset) -> Option<Shape> {
         let space = dataset.spec.variables[self.variable].space;
         match self.joint {
             Joint::Sorted(_, axis) | Joint::Dirichlet(_, axis) => Some(dataset.shape(space, axis)),
@@ -74,12 +74,12 @@ impl Recipe {
 }
 
 impl MvNormal {
-    pub(super) fn size(&self, dataset: &Dataset) -> usize {
+    pub(crate) fn size(&self, dataset: &Dataset) -> usize {
         dataset.size(dataset.spec.nodes[self.matrix].space).isqrt()
     }
 
     /// Which vector an element is in, and where in it.
-    pub(super) fn locate(
+    pub(crate) fn locate(
         &self,
         dataset: &Dataset,
         space: SpaceId,

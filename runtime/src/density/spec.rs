@@ -26,6 +26,8 @@ pub struct Spec {
     /// The struct's fields come first, in their order.
     pub variables: &'static [Variable],
     pub unknowns: &'static [Unknown],
+    /// By how much the log density of the sampled parameters' coordinates exceeds that of their values.
+    pub jacobian: NodeId,
     pub centrings: &'static [Centring],
     /// For a column, the missing cells that nothing reads, given those dropped so far.
     pub unread: &'static [(VariableId, NodeId)],
@@ -74,11 +76,13 @@ pub struct Variable {
     pub value: NodeId,
     /// Where that reads an unknown.
     pub gaps: NodeId,
+    /// What its statements read, directly or through a `let`.
+    pub parents: &'static [VariableId],
 }
 
 pub enum Kind {
     Column(Column),
-    Constant,
+    Constant(Element),
     Parameter,
     Derived,
 }
@@ -110,6 +114,8 @@ pub struct Unknown {
     /// Whether a covariance that is itself unknown correlates its coordinates, as in a Gaussian
     /// process. A dense metric fitted at one covariance then strands a chain at another.
     pub is_curved: bool,
+    /// The derivative of the model's `jacobian` by its coordinates.
+    pub jacobian_slope: NodeId,
 }
 
 /// One statement's unknowns with a location and a scale. The macro's `lower::centring` has the formula.
@@ -178,6 +184,11 @@ pub struct Recipe {
     /// The elements that are drawn from it after sampling.
     pub drawn: NodeId,
     pub joint: Joint,
+    /// Of each element's value, or of its censoring. It is 0 under an MvNormal or an Lkj, whose
+    /// elements have no terms of their own.
+    pub log_density: NodeId,
+    /// The ends of that value's range, which may be infinite.
+    pub support: [NodeId; 2],
     /// Whether those are censored, and so are recorded even if they hold no value.
     pub is_censored: bool,
     /// The columns that the model takes to be independent of the variable, given its parents.

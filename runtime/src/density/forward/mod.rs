@@ -22,9 +22,10 @@ use crate::data::Element;
 use crate::error::shown;
 use crate::random::correlated;
 use crate::{Error, Result};
-use reads::Reads;
+pub use reads::{Extent, Reads, Variables};
 pub use record::Recorder;
-use schedule::{Stage, Step, Task};
+use schedule::Step;
+pub use schedule::{Stage, Task, stages};
 
 pub struct Simulator {
     /// The data, with NaN for all that is to be drawn.

@@ -60,14 +60,14 @@ impl Reads {
 
 impl Spec {
     /// The recipes that define variables. The others are for a censored cell, given its bounds.
-    pub(super) fn statements(
+    pub(crate) fn statements(
         &self,
     ) -> impl Iterator<Item = (RecipeId, &'static Recipe)> + Clone + use<> {
         self.recipes.iter().enumerate().filter(|(_, recipe)| !recipe.is_censored)
     }
 
     /// The column x, if this variable is `is_missing(x)`.
-    pub(super) fn indicated(&self, id: VariableId) -> Option<VariableId> {
+    pub(crate) fn indicated(&self, id: VariableId) -> Option<VariableId> {
         match self.nodes[self.variables[id].value].op {
             Op::Leaf(Leaf::Missing, column) => Some(column),
             _ => None,
@@ -75,7 +75,7 @@ impl Spec {
     }
 
     /// The variable with a `~` that an operation stands for, if it is such a leaf.
-    pub(super) fn simulated(&self, op: Op) -> Option<VariableId> {
+    pub(crate) fn simulated(&self, op: Op) -> Option<VariableId> {
         let mut all = self.statements().map(|(_, recipe)| recipe.variable);
         match op {
             Op::Leaf(Leaf::Missing, column) => all.find(|&id| self.indicated(id) == Some(column)),
@@ -90,7 +90,7 @@ impl Recipe {
         Evaluator::those_where(data, self.covers, data.spec.variables[self.variable].space)
     }
 
-    pub(super) fn inputs(&self) -> Vec<(NodeId, Extent)> {
+    pub(crate) fn inputs(&self) -> Vec<(NodeId, Extent)> {
         match &self.joint {
             Joint::Independent(draw)
             | Joint::Labelled(draw)
