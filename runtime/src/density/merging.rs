@@ -1,7 +1,7 @@
 //! Puts a few weighted rows in place of many. The macro's `schedule::roles` says when that is exact.
 
 use nalgebra::DMatrix;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::spec::{NodeId, Roles, SpaceId};
 use super::{Dataset, Evaluator, Rewrite};
@@ -11,6 +11,8 @@ const WORTHWHILE: f64 = 0.8;
 /// With as many rows in every set, neighbouring lanes read neighbouring groups. That is worth this
 /// many times the rows.
 const PADDING: f64 = 1.5;
+/// A loop folds its sums at each change of weight, so rows are sorted by it if this many share each.
+const LEAST_RUN: usize = 16;
 /// How many rows join a QR factor at a time.
 const BLOCK: usize = 256;
 /// Bounds the memory spent on finding that the rows are all distinct.
@@ -88,7 +90,7 @@ pub fn merge(dataset: &Dataset, space: SpaceId, order: &[usize]) -> Option<Merge
     let is_padded = padded as f64 <= PADDING * needed as f64 && padded + alone.len() <= most;
 
     let (mut layers, mut evaluator) =
-        (BTreeMap::<usize, Vec<_>>::new(), Evaluator::new(dataset, None));
+        (BTreeMap::<usize, Vec<Point>>::new(), Evaluator::new(dataset, None));
     for set in &sets {
         let mut points = set.points(&mut evaluator);
         if is_padded {
@@ -100,6 +102,12 @@ pub fn merge(dataset: &Dataset, space: SpaceId, order: &[usize]) -> Option<Merge
             .into_iter()
             .enumerate()
             .for_each(|(layer, point)| layers.entry(layer).or_default().push(point));
+    }
+    for layer in layers.values_mut().filter(|_| !is_padded) {
+        let distinct = HashSet::<u64>::from_iter(layer.iter().map(|point| point.weight.to_bits()));
+        if distinct.len() * LEAST_RUN <= layer.len() {
+            layer.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        }
     }
     let mut merged = Merged::default();
     let alone = alone.into_iter().map(Point::plain);

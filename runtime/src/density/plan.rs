@@ -6,7 +6,9 @@ use super::layout::{Layout, Order, Rows};
 use super::parts::{Parts, Work};
 use super::spec::Step;
 use super::{Coordinates, Dataset, Evaluator};
-use crate::math::{Aligned, InstructionSet, MAX_LANES, Routine, RoutineCall, Shape, aligned_zeros};
+use crate::math::{
+    Aligned, InstructionSet, MAX_LANES, Routine, RoutineCall, Shape, aligned_zeros, small_triangles,
+};
 
 /// Arrays of parameters join the scalars under the dense metric, smallest first, while that stays
 /// cheap beside a gradient: up to twice the square root of the data's size, within these limits.
@@ -169,6 +171,9 @@ impl Plan {
             unreachable!("the plan is made for this density")
         };
         let (operands, operand, result) = self.whole(step, buffers);
+        if let Some(kernel) = small_triangles::kernel(routine, shape) {
+            return kernel(routine, shape.stride, [operand(0), operand(1)], result);
+        }
         self.instruction_set.run(RoutineCall {
             routine,
             shape,

@@ -103,11 +103,12 @@ impl VectorJob for Program {
                     Instruction::Apply { op, operands, is_data } => {
                         let operand =
                             |nth: usize| &earlier[places[operands[nth]] * width..][..width];
+                        let last = operands.len() - 1;
                         if !by_number(*op, *is_data, (&operand, operands.len()), &mut out[..len]) {
                             by_vector(
                                 simd,
                                 *op,
-                                [0, 1, 2].map(|nth| operand(nth.min(operands.len() - 1))),
+                                [operand(0), operand(last.min(1)), operand(last)],
                                 out,
                             );
                         }

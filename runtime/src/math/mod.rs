@@ -12,6 +12,7 @@ mod moments;
 mod real;
 #[doc(hidden)]
 mod routines;
+pub mod small_triangles;
 mod tails;
 
 pub use instruction_set::{InstructionSet, VectorJob};

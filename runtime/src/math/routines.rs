@@ -81,12 +81,13 @@ fn side_by_side<const W: usize>(
             let row = |all: &[f64], at: usize| {
                 *all[at * stride + first..].first_chunk::<W>().expect("a sheet is whole")
             };
-            let mut sums = row(x, i).map(|x| own * x);
+            let mut sums = row(x, i);
+            sums.iter_mut().for_each(|x| *x *= own);
             for j in others.clone() {
                 let weight =
                     sign * triangle[if is_transposed { j * size + i } else { i * size + j }];
                 let other = row(if is_solved { out } else { x }, j);
-                sums = std::array::from_fn(|lane| sums[lane] + weight * other[lane]);
+                (0..W).for_each(|lane| sums[lane] += weight * other[lane]);
             }
             out[i * stride + first..][..W].copy_from_slice(&sums);
         }
