@@ -36,6 +36,7 @@ extern crate self as lacuna;
 
 // Each layer imports only from those above it here.
 mod error;
+mod files;
 mod math;
 mod random;
 
@@ -59,7 +60,10 @@ mod export;
 mod keeping;
 
 #[allow(unused_imports)]
-pub use {data::api::*, findings::api::*, keeping::api::*, plots::api::*};
+pub use {
+    analysis::api::*, data::api::*, export::api::*, findings::api::*, keeping::api::*,
+    plots::api::*,
+};
 
 pub use analysis::{Imputations, Omission, Pooled, Summary, SummaryRow, pool};
 #[doc(inline)]
@@ -125,7 +129,10 @@ pub mod prelude {
     pub use crate::{CompleteCases, Imputations, Missingness, Pooled, pool};
     pub use crate::{DualNum, InstructionSet, LogDensity, Matrix, Metric, Nuts};
     #[allow(unused_imports)]
-    pub use crate::{data::api::*, findings::api::*, keeping::api::*, plots::api::*};
+    pub use crate::{
+        analysis::api::*, data::api::*, export::api::*, findings::api::*, keeping::api::*,
+        plots::api::*,
+    };
 }
 
 /// What generated code uses. It changes with the macro, and is no part of the API.
