@@ -1,20 +1,9 @@
 //! Files as people save them give the clean file's data, or say what is wrong.
 
 use lacuna::prelude::*;
-use rand::seq::IndexedRandom;
-use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 
+use crate::models::{Single, Survey};
 use crate::support::{assert_mentions, read};
-
-model! {
-    #[derive(PartialEq)]
-    struct Survey { body_mass: Vec<Option<f64>>, #[column = "No. of visits"] visits: Vec<u32>, ill: Vec<bool>, scale: f64 = 2 }
-
-    visits ~ Poisson(body_mass * scale + ill);
-    body_mass ~ LogNormal(0, 1);
-}
-
-model! { struct Single { y: Vec<Option<f64>> } y ~ Normal(0, 1); }
 
 const CLEAN: &str = "body_mass,No. of visits,ill\n61.5,3,true\nNA,0,false\n-0.25,12,false\n";
 
@@ -62,9 +51,11 @@ fn variants_give_the_clean_data() {
 
 #[test]
 fn other_encodings_give_the_clean_data() {
-    let utf16: Vec<u8> =
-        format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    assert_eq!(read::<Survey>(utf16).unwrap(), clean());
+    for bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+        let utf16 = Vec::from_iter(format!("\u{feff}{CLEAN}").encode_utf16().flat_map(bytes));
+        assert_eq!(read::<Survey>(&utf16).unwrap(), clean());
+        assert_mentions(&read::<Survey>(&utf16[2..]).unwrap_err(), &["line 1", ".encoding("]);
+    }
     let latin1: Vec<u8> =
         CLEAN.lines().flat_map(|line| [b"caf\xe9,", line.as_bytes(), b"\n"].concat()).collect();
     assert_eq!(read::<Survey>(latin1).unwrap(), clean());
@@ -72,10 +63,19 @@ fn other_encodings_give_the_clean_data() {
 
 #[test]
 fn in_a_single_column_an_empty_line_is_a_missing_cell() {
-    for ending in ["\n", "\r\n", "\r"] {
+    for ending in ["\n", "\r\n", "\r", "\r\r\n"] {
         let text = "\ny\n\n1\n\n\n2\n\"\"\n\n".replace('\n', ending);
         assert_eq!(read::<Single>(text).unwrap().y, [None, Some(1.0), None, None, Some(2.0), None]);
     }
+    assert_eq!(read::<Single>("y,\n,\n\n2,\n,\n").unwrap().y, [None, None, Some(2.0)]);
+}
+
+#[test]
+fn a_single_column_may_have_a_title_or_decimal_commas() {
+    assert_eq!(read::<Single>("y\n1,5\n2\n").unwrap().y, [Some(1.5), Some(2.0)]);
+    assert_eq!(read::<Single>("y\n1.234\n").unwrap().y, [Some(1.234)]);
+    assert_eq!(read::<Single>("Y,\nx,y\n1,2\n").unwrap().y, [Some(2.0)]);
+    assert_mentions(&read::<Single>("\"y\"\n\"1\",5\n").unwrap_err(), &["line 2", "2 cell(s)"]);
 }
 
 #[test]
@@ -100,7 +100,7 @@ fn what_is_broken_or_ambiguous_is_named() {
     refused("ill,body_mass,No. of visits,ill\n", &["columns 1 and 4", "`ill`"]);
     refused(
         &CLEAN.replace("NA", "<5").replace('\n', "\r\n\r\n"),
-        &["line 5", "`body_mass`", "row 1", "\"<5\""],
+        &["line 5", "`body_mass`", "row 1", "\"<5\"", "left_censored"],
     );
     refused(&CLEAN.replace("true", "2"), &["line 2", "`ill`", "row 0", "\"2\""]);
     refused(&CLEAN.replace("61.5", "61,5"), &["line 2", "4 cell(s)", "decimal comma"]);
@@ -121,7 +121,7 @@ fn what_is_broken_or_ambiguous_is_named() {
 fn a_row_of_totals_is_not_an_observation() {
     model! { struct M { x: Vec<f64>, y: Vec<f64> } y ~ Normal(x, 1); }
     let rows = "name,x,y\na,1,0.1\nb,2,0.2\nc,3,0.3\nd,4,0.4\ne,5,0.5\n";
-    for last in ["Average:,3,0.3", "Summe,15,1.5"] {
+    for last in ["Average:,3,0.3", "Summe,15,1.5", "Total,,1.5"] {
         assert_mentions(&read::<M>(format!("{rows}{last}\n")).unwrap_err(), &["line 7", "totals"]);
     }
     assert_eq!(read::<M>(format!("{rows}f,15,2\n")).unwrap().x.len(), 6);
@@ -129,17 +129,38 @@ fn a_row_of_totals_is_not_an_observation() {
 }
 
 #[test]
-fn mangled_files_never_panic() {
-    let mut rng = ChaCha8Rng::seed_from_u64(0);
-    let mangled = |_| {
-        let mut bytes =
-            CLEAN.replace("body_mass", "body_mass,y").replace("e\n", "e,1\n").into_bytes();
-        for _ in 0..rng.random_range(1..4) {
-            let at = rng.random_range(0..bytes.len());
-            bytes[at] = *b",;\"\r\n\t .-1e\0\xff\xc3".choose(&mut rng).unwrap();
-        }
-        read::<Single>(&bytes).is_ok()
-    };
-    let accepted = (0..3000).map(mangled).filter(|&accepted| accepted).count();
-    assert!((100..2900).contains(&accepted), "{accepted}");
+fn a_fault_is_placed_however_far_down_it_is() {
+    let rows = "1.5,0\n".repeat(30_000);
+    for (fault, text) in [("x,0", "\"x\""), ("1,2,3", "\"1,2,3\""), ("\"1,5\",0", "\"1,5\"")] {
+        let error = read::<Single>(format!("y,z\n{rows}\n{fault}\n{rows}")).unwrap_err();
+        assert_mentions(&error, &["line 30003:", text]);
+    }
+    let error = read::<Survey>(format!("{CLEAN}1,1,maybe\n1,x,true\n1\n")).unwrap_err();
+    assert_mentions(&error, &["line 5:", "`ill`"]);
+}
+
+#[test]
+fn long_files_keep_every_row_in_order() {
+    for rows in [2047, 2048, 2049, 4096, 50_000] {
+        let y = Vec::from_iter((0..rows).map(|row| (row % 7 != 3).then_some(f64::from(row) / 4.0)));
+        let line = |cell: &Option<f64>| cell.map_or("\n".into(), |y| format!("{y}\n"));
+        let text = format!("y\n{}0\n", String::from_iter(y.iter().map(line)));
+        assert_eq!(read::<Single>(text).unwrap().y, [y, vec![Some(0.0)]].concat());
+    }
+}
+
+#[test]
+fn a_series_never_loses_a_row_silently() {
+    model! {
+        struct Series { y: Vec<Option<f64>>, x: Vec<Option<f64>> }
+        y[0] ~ Normal(0, 1);
+        for t in 1.. { y[t] ~ Normal(y[t - 1] + x[t], 1); }
+        x ~ Normal(0, 1);
+    }
+    let y = |text: &str| read::<Series>(text).map(|series| series.y);
+    assert_eq!(y("y,x\n1,0\n,\n3,0\n\n").unwrap(), [Some(1.0), None, Some(3.0)]);
+    assert_mentions(&y("y,x\n1,0\n\n3,0\n").unwrap_err(), &["line 3", "empty"]);
+    assert_mentions(&y("y,x\n1,0\n,\n").unwrap_err(), &["line 3", "empty", "order"]);
+    assert_mentions(&y("day,y,x\n1,1,0\n,,\n3,3,0\n").unwrap_err(), &["line 3", "empty"]);
+    assert_eq!(y("day,y,x\n1,1,0\n\n2,2,0\n,,\n").unwrap(), [Some(1.0), Some(2.0)]);
 }

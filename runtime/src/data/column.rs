@@ -8,8 +8,8 @@ use crate::error::shown;
 use crate::{Error, Result};
 
 pub const MISSING: [&str; 7] = ["", "NA", "N/A", "#N/A", "NaN", "null", "."];
-pub const NOT_TEXT: &str = "is not text in the encoding that was assumed (UTF-8 by default); name the \
-                            file's own, as in `TableReader::default().encoding(\"windows-1252\")`";
+/// Stands for a formula whose value a workbook does not hold.
+pub const UNCALCULATED: &str = "=\u{fffd}";
 const TRUE: [&str; 4] = ["true", "t", "yes", "y"];
 const FALSE: [&str; 4] = ["false", "f", "no", "n"];
 const MAX_TEXT_SHOWN: usize = 40;
@@ -23,9 +23,15 @@ pub fn is_any(text: &str, words: &[&str]) -> bool {
     words.iter().any(|word| word.eq_ignore_ascii_case(text))
 }
 
-/// Decoding replaces what it cannot read, and UTF-16 without its mark is full of zeros.
-pub fn is_garbled(text: &str) -> bool {
-    text.contains([char::REPLACEMENT_CHARACTER, '\0'])
+/// Why the text is not what its author wrote. Decoding replaces what it cannot read, and UTF-16
+/// without its mark is full of zeros.
+pub fn unreadable(text: &str) -> Option<&'static str> {
+    text.contains([char::REPLACEMENT_CHARACTER, '\0']).then_some(if text == UNCALCULATED {
+        "is a formula that was saved without its value; open the workbook and save it again"
+    } else {
+        "is not text in the encoding that was assumed (UTF-8 by default); name the file's own, as \
+         in `TableReader::default().encoding(\"windows-1252\")`"
+    })
 }
 
 /// A program that holds codes as numbers may write 2 as 2.0.
@@ -87,9 +93,29 @@ impl<'a> ColumnReader<'a> {
         Ok(())
     }
 
+    /// Text from a source that has another way to say missing.
+    pub fn push_quoted(&mut self, text: &str) -> Result<()> {
+        self.push_text(text.trim(), || true)
+    }
+
+    pub fn push_missing(&mut self) -> Result<()> {
+        self.push_quoted("")
+    }
+
+    /// A number whose every digit counts if it is a label.
+    #[cfg(feature = "arrow")]
+    pub fn push_exact(&mut self, digits: &str) -> Result<()> {
+        match digits.parse() {
+            Ok(number) if !self.holds_labels() => self.push_number(number),
+            _ => self.push_quoted(digits),
+        }
+    }
+
     pub fn push_number(&mut self, number: f64) -> Result<()> {
-        if self.holds_labels() {
-            return self.push_text(&number.to_string(), || true);
+        if number.is_nan() {
+            return self.push_missing();
+        } else if self.holds_labels() {
+            return self.push_quoted(&number.to_string());
         }
         let value = self.accept(number).map_or_else(|| self.word(&shown(number), Some(number)), Ok);
         self.values.push(value.map_err(|problem| self.refusal(&shown(number), &problem))?);
@@ -99,7 +125,7 @@ impl<'a> ColumnReader<'a> {
     /// A cell that is already true or false has no use for `#[true_if]`.
     pub fn push_flag(&mut self, flag: bool) -> Result<()> {
         if self.request.element != Element::Flag {
-            return self.push_text(if flag { "TRUE" } else { "FALSE" }, || true);
+            return self.push_quoted(if flag { "TRUE" } else { "FALSE" });
         }
         self.values.push(flag.into());
         Ok(())
@@ -140,6 +166,7 @@ impl<'a> ColumnReader<'a> {
         if is_any(text, &MISSING) || self.is_listed_missing(text, || number) {
             return self.gap();
         }
+        unreadable(text).map_or(Ok(()), Err)?;
         let wanted = match element {
             Element::Flag if is_any(text, &TRUE) => return Ok(1.0),
             Element::Flag if is_any(text, &FALSE) => return Ok(0.0),
@@ -150,7 +177,6 @@ impl<'a> ColumnReader<'a> {
         let has_marks =
             text.contains([',', '.']) && text.ends_with(|last: char| last.is_ascii_digit());
         let hint = match self.numbers.stated_mark() {
-            _ if is_garbled(text) => return Err(NOT_TEXT.into()),
             _ if text.starts_with(['<', '>', '≤', '≥']) => {
                 "a value known only to lie beyond a limit is censored, so put the limit in the \
                  cell, mark such rows in a `bool` column, and give that to `.left_censored(..)` or \
@@ -204,7 +230,7 @@ impl<'a> ColumnReader<'a> {
             }
         }
         match self.labels.find(text) {
-            None if is_garbled(text) => Err(NOT_TEXT.into()),
+            None if let Some(why) = unreadable(text) => Err(why.into()),
             None if true_if.is_some() => self.new_code(&plain_code(text)),
             None => Ok(self.labels.code(text)),
             Some(code) => Ok(if true_if.is_some() { 1.0 - code } else { code }),

@@ -2,17 +2,25 @@
 //!
 //! Inside the runtime every cell is an `f64`. NaN is refused as a value, so it can mean missing.
 
+#[cfg(feature = "arrow")]
+mod arrow;
 mod column;
-pub mod csv;
+mod csv;
 mod labels;
 mod matrix;
 mod names;
 mod number;
 mod options;
 mod others;
+#[cfg(any(feature = "parquet", feature = "xlsx"))]
+mod packed;
+#[cfg(feature = "parquet")]
+mod parquet;
 mod selection;
 mod table;
 mod typed;
+#[cfg(feature = "xlsx")]
+mod xlsx;
 
 use std::collections::HashMap;
 

@@ -1,8 +1,9 @@
 //! Which of a table's headers is the one that a field asks for.
 
 use super::Request;
-use super::column::{NOT_TEXT, is_garbled, quoted};
+use super::column::{quoted, unreadable};
 use crate::error::listed;
+use crate::{Error, Result};
 
 const MAX_NAMES_SHOWN: usize = 30;
 
@@ -12,7 +13,7 @@ pub fn loosely(name: &str) -> String {
     super::labels::composed(name).to_lowercase().replace(is_gap, "_")
 }
 
-pub fn positions(requests: &[Request], headers: &[String]) -> Result<Vec<Option<usize>>, String> {
+pub fn positions(requests: &[Request], headers: &[String]) -> Result<Vec<Option<usize>>> {
     let loose = Vec::from_iter(headers.iter().map(|header| loosely(header)));
     let wanted = Vec::from_iter(requests.iter().map(|request| loosely(request.header)));
     let matching = |names: &[String], name: &str| {
@@ -28,12 +29,16 @@ pub fn positions(requests: &[Request], headers: &[String]) -> Result<Vec<Option<
             found = matching(&loose, name);
         }
         match found[..] {
-            [first, second, ..] => Err(format!(
-                "columns {} and {} (`{}` and `{}`) could both be `{header}`; rename one",
-                first + 1,
-                second + 1,
-                headers[first],
-                headers[second],
+            [first, second, ..] => Err(Error::data(
+                &[],
+                None,
+                format!(
+                    "columns {} and {} (`{}` and `{}`) could both be `{header}`; rename one",
+                    first + 1,
+                    second + 1,
+                    headers[first],
+                    headers[second],
+                ),
             )),
             _ => Ok(found.pop()),
         }
@@ -41,13 +46,12 @@ pub fn positions(requests: &[Request], headers: &[String]) -> Result<Vec<Option<
     requests.iter().zip(&wanted).map(position).collect()
 }
 
-pub fn absent(header: &str, headers: &[String], hint: &str) -> String {
+pub fn absent(header: &str, headers: &[String], hint: &str) -> Error {
     let found = listed(headers.iter().map(|name| quoted(name)), MAX_NAMES_SHOWN);
-    match headers {
-        [] => format!("there is no column `{header}`, as the table is empty"),
-        _ if headers.iter().any(|name| is_garbled(name)) => {
-            format!("there is no column `{header}` among {found}, and the header {NOT_TEXT}")
-        }
-        _ => format!("there is no column `{header}` among {found}; {hint}"),
-    }
+    let rest = match headers.iter().find_map(|name| unreadable(name)) {
+        _ if headers.is_empty() => "in a table that has none".into(),
+        Some(why) => format!("among {found}, and a header {why}"),
+        None => format!("among {found}; {hint}"),
+    };
+    Error::data(&[], None, format!("there is no column `{header}` {rest}"))
 }

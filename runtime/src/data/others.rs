@@ -1,6 +1,6 @@
 //! The columns of a table that a model does not read, kept so that they can be written out again.
 
-use super::column::{ColumnReader, MISSING, NOT_TEXT, is_any, is_garbled};
+use super::column::{ColumnReader, MISSING, is_any, unreadable};
 use super::number::{NumberReader, check_marks};
 use super::{Element, Request};
 use crate::{Error, Result};
@@ -27,8 +27,8 @@ impl Other {
     /// `None` if it has neither a name nor a cell.
     pub(super) fn new(reader: ColumnReader, point_is_usual: bool) -> Result<Option<Self>> {
         let (header, position) = (reader.header.clone(), reader.position);
-        if is_garbled(&header) {
-            return Err(Error::data(&[&header], None, format!("this header {NOT_TEXT}")));
+        if let Some(why) = unreadable(&header) {
+            return Err(Error::data(&[&header], None, format!("this header {why}")));
         }
         let mut numbers = NumberReader::new(reader.numbers.stated_mark());
         let read = reader.finish()?;

@@ -32,7 +32,7 @@ impl<'a> Selection<'a> {
         headers: &[String],
         need: Need,
         options: &'a TableReader,
-    ) -> Result<Self, String> {
+    ) -> Result<Self> {
         let positions = names::positions(requests, headers)?;
         if let Some(at) = positions.iter().position(Option::is_none)
             && need != Need::Present

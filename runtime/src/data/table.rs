@@ -2,8 +2,8 @@
 
 use std::fmt;
 use std::path::Path;
+use std::sync::Arc;
 
-use super::csv::Delimited;
 use super::names::loosely;
 use super::selection::{Need, Selected};
 use super::typed::{TableCell, Typed};
@@ -23,24 +23,23 @@ use crate::{Error, Result};
 /// ```
 #[derive(Clone, Default)]
 pub struct Table {
-    source: Option<(Source, TableReader)>,
+    source: Option<(Arc<dyn Source>, TableReader)>,
     /// These hide the source's columns of the same names.
     added: Typed,
 }
 
-#[derive(Clone)]
-pub(super) enum Source {
-    Text(Delimited),
-    #[cfg(feature = "arrow")]
-    Typed(Typed),
+/// A file, or columns in memory.
+pub trait Source: Send + Sync {
+    fn headers(&self) -> Vec<String>;
+    fn select(&self, requests: &[Request], need: Need, options: &TableReader) -> Result<Selected>;
 }
 
 impl Table {
-    pub(super) fn new(source: Source, options: &TableReader) -> Result<Self> {
+    pub(super) fn new(source: impl Source + 'static, options: &TableReader) -> Result<Self> {
         if let Some(mark) = options.decimal_mark.filter(|mark| !matches!(mark, '.' | ',')) {
             return Err(Error::Settings(format!("the decimal mark is '.' or ',', not {mark:?}")));
         }
-        Ok(Self { source: Some((source, options.clone())), added: Typed::default() })
+        Ok(Self { source: Some((Arc::new(source), options.clone())), added: Typed::default() })
     }
 
     /// Reads text with commas, semicolons, tabs or `|` between its cells; `docs/data.md` has the
@@ -73,12 +72,7 @@ impl Table {
     /// The names of the columns. In a file they are taken from the first row that is about as
     /// wide as the rest, whereas a model looks for the names that it needs.
     pub fn headers(&self) -> Vec<String> {
-        let mut headers = match &self.source {
-            None => Vec::new(),
-            Some((Source::Text(text), _)) => text.headers(),
-            #[cfg(feature = "arrow")]
-            Some((Source::Typed(typed), _)) => typed.headers(),
-        };
+        let mut headers = self.source.as_ref().map_or(Vec::new(), |(source, _)| source.headers());
         headers.retain(|header| !self.hides(header));
         [headers, self.added.headers()].concat()
     }
@@ -111,11 +105,7 @@ impl Table {
         let added = self.added.select(requests, Need::Present, &as_given)?;
         let rest = requests.iter().zip(&added.columns).filter(|(_, cells)| cells.is_none());
         let rest = Vec::from_iter(rest.map(|(&request, _)| request));
-        let Selected { rows, columns, mut others } = match source {
-            Source::Text(text) => text.select(&rest, need, options),
-            #[cfg(feature = "arrow")]
-            Source::Typed(typed) => typed.select(&rest, need, options),
-        }?;
+        let Selected { rows, columns, mut others } = source.select(&rest, need, options)?;
         self.added.check_rows(rows)?;
         others.retain(|other| !self.hides(&other.name));
         let mut columns = columns.into_iter();

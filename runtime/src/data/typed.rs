@@ -1,9 +1,8 @@
-//! Columns whose cells already have types, as those built in code or by Arrow do.
-
-use rayon::prelude::*;
+//! Columns that are built in code, whose cells already have types.
 
 use super::column::ColumnReader;
 use super::selection::{Need, Selected, Selection};
+use super::table::Source;
 use super::{Interner, Request, TableReader};
 use crate::{Error, Result};
 
@@ -55,22 +54,16 @@ impl<C: TableCell + ?Sized> TableCell for &C {
 
 /// All the cells that are not missing are of one kind.
 #[derive(Clone, Default)]
-pub struct Column {
-    pub header: String,
+struct Column {
+    header: String,
     /// Codes, if there are labels.
     numbers: Vec<f64>,
     labels: Interner,
     holds_flags: bool,
-    /// Why no field can read it.
-    pub obstacle: Option<String>,
 }
 
 impl Column {
-    pub fn new(header: &str) -> Self {
-        Self { header: header.into(), ..Self::default() }
-    }
-
-    pub fn push(&mut self, cell: impl TableCell) {
+    fn push(&mut self, cell: impl TableCell) {
         self.numbers.push(match cell.value() {
             Value::Missing => f64::NAN,
             Value::Number(number) => number,
@@ -83,12 +76,9 @@ impl Column {
     }
 
     fn feed(&self, reader: &mut ColumnReader) -> Result<()> {
-        if let Some(obstacle) = &self.obstacle {
-            return Err(Error::data(&[&self.header], None, obstacle.clone()));
-        }
         self.numbers.iter().try_for_each(|&number| match self.labels.labels.get(number as usize) {
-            _ if number.is_nan() => reader.push_text("", || false),
-            Some(label) => reader.push_text(label.trim(), || true),
+            _ if number.is_nan() => reader.push_missing(),
+            Some(label) => reader.push_quoted(label),
             None if self.holds_flags => reader.push_flag(number != 0.0),
             None => reader.push_number(number),
         })
@@ -96,28 +86,20 @@ impl Column {
 }
 
 #[derive(Clone, Default)]
-pub struct Typed {
-    pub columns: Vec<Column>,
-    /// For messages.
-    pub file: Option<std::path::PathBuf>,
-}
+pub struct Typed(Vec<Column>);
 
 impl Typed {
     pub fn set(&mut self, header: &str, cells: impl IntoIterator<Item = impl TableCell>) {
-        let mut column = Column::new(header);
+        let mut column = Column { header: header.into(), ..Column::default() };
         cells.into_iter().for_each(|cell| column.push(cell));
-        match self.columns.iter_mut().find(|column| column.header == header) {
+        match self.0.iter_mut().find(|column| column.header == header) {
             Some(earlier) => *earlier = column,
-            None => self.columns.push(column),
+            None => self.0.push(column),
         }
     }
 
-    pub fn headers(&self) -> Vec<String> {
-        self.columns.iter().map(|column| column.header.clone()).collect()
-    }
-
     pub fn check_rows(&self, rows: usize) -> Result<()> {
-        self.columns.iter().find(|column| column.numbers.len() != rows).map_or(Ok(()), |column| {
+        self.0.iter().find(|column| column.numbers.len() != rows).map_or(Ok(()), |column| {
             let problem = format!(
                 "it has {} cell(s), and the rest of its table has {rows} row(s)",
                 column.numbers.len()
@@ -125,29 +107,18 @@ impl Typed {
             Err(Error::data(&[&column.header], None, problem))
         })
     }
+}
 
-    pub fn select(
-        &self,
-        requests: &[Request],
-        need: Need,
-        options: &TableReader,
-    ) -> Result<Selected> {
-        let select = || {
-            let rows = self.columns.first().map_or(0, |column| column.numbers.len());
-            self.check_rows(rows)?;
-            let mut selection = Selection::new(requests, &self.headers(), need, options)
-                .map_err(|problem| Error::data(&[], None, problem))?;
-            let feed = |reader: &mut ColumnReader| self.columns[reader.position].feed(reader).err();
-            match selection.readers.par_iter_mut().find_map_first(feed) {
-                Some(error) => Err(error),
-                None => selection.finish(rows, true),
-            }
-        };
-        select().map_err(|mut error| {
-            if let (Error::Data { problem, .. }, Some(file)) = (&mut error, &self.file) {
-                problem.push_str(&format!(" (in {})", file.display()));
-            }
-            error
-        })
+impl Source for Typed {
+    fn headers(&self) -> Vec<String> {
+        self.0.iter().map(|column| column.header.clone()).collect()
+    }
+
+    fn select(&self, requests: &[Request], need: Need, options: &TableReader) -> Result<Selected> {
+        let rows = self.0.first().map_or(0, |column| column.numbers.len());
+        self.check_rows(rows)?;
+        let mut selection = Selection::new(requests, &self.headers(), need, options)?;
+        selection.readers.iter_mut().try_for_each(|reader| self.0[reader.position].feed(reader))?;
+        selection.finish(rows, true)
     }
 }

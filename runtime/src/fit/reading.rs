@@ -1,9 +1,7 @@
 //! Fills a model's struct from a table or from cells.
 
-use std::path::Path;
-
 use super::Model;
-use crate::data::{Cells, FieldValue, Request, Table};
+use crate::data::{Cells, Request, Table};
 use crate::density::spec::{Column, Spec, VariableId};
 use crate::{Error, Result};
 
@@ -14,22 +12,8 @@ pub fn from_cells<M: Model>(cells: impl IntoIterator<Item = Cells>) -> M {
     model
 }
 
-pub(super) fn read_columns(
-    spec: &Spec,
-    path: &Path,
-    fields: Vec<&mut dyn FieldValue>,
-) -> Result<()> {
-    fill(spec, &Table::from_csv(path)?, fields)
-}
-
-#[allow(dead_code)]
 pub(super) fn from_table<M: Model>(table: &Table) -> Result<M> {
-    let mut model = M::default();
-    fill(M::__spec(), table, model.__fields_mut())?;
-    Ok(model)
-}
-
-fn fill(spec: &Spec, table: &Table, mut fields: Vec<&mut dyn FieldValue>) -> Result<()> {
+    let (spec, mut model) = (M::__spec(), M::default());
     if let Some((id, _)) = spec.columns().find(|(_, column)| column.headers.is_empty()) {
         let problem =
             "to read a `Matrix` from a table, name its columns: `#[columns(\"x0\", \"x1\")]`"
@@ -37,10 +21,11 @@ fn fill(spec: &Spec, table: &Table, mut fields: Vec<&mut dyn FieldValue>) -> Res
         return Err(Error::data(&[spec.variables[id].name], None, problem));
     }
     let (ids, requests) = requests(spec);
+    let mut fields = model.__fields_mut();
     ids.into_iter()
         .zip(table.read(&requests)?)
         .for_each(|(id, cells)| fields[id].add_column(cells));
-    Ok(())
+    Ok(model)
 }
 
 /// Each column of a table that the model reads, and the field that it goes to.

@@ -51,7 +51,7 @@ fn a_matrix_may_have_any_width() -> lacuna::Result<()> {
         &Three { y, x: Matrix::from_fn(2, 2, |_, _| 1.0) }.sample(&nuts()).unwrap_err(),
         &["columns of `x`", "3 element(s)"],
     );
-    assert_mentions(&Any::from_csv("any.csv").unwrap_err(), &["#[columns"]);
+    assert_mentions(&Any::from_table(&Table::default()).unwrap_err(), &["#[columns"]);
     Ok(())
 }
 

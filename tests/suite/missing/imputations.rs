@@ -40,7 +40,10 @@ fn written() -> lacuna::Result<(TempDir, Imputations<Trial>)> {
     let fit = Trial { spread: 0.5, ..Trial::from_csv(&source)? }.sample(&nuts())?;
     let imputations =
         fit.imputations(4)?.with(Trial::log_dose)?.with(Trial::is_high)?.with(Trial::a)?;
-    imputations.clone().with_other_columns(&source)?.write_csv(folder.path().join("long.csv"))?;
+    imputations
+        .clone()
+        .with_other_columns(&Table::from_csv(&source)?)?
+        .write_csv(folder.path().join("long.csv"))?;
 
     let spaced =
         [500, 1500, 2500, 3500].map(|draw| Some(fit.draws(Trial::dose).at(1).values()[draw]));
@@ -116,7 +119,10 @@ fn what_does_not_belong_to_the_rows_is_refused() -> lacuna::Result<()> {
     let path = folder.path().join("other.csv");
     let along = |text: String| {
         std::fs::write(&path, text).unwrap();
-        imputations.clone().with_other_columns(&path)?.write_csv(folder.path().join("long.csv"))
+        imputations
+            .clone()
+            .with_other_columns(&Table::from_csv(&path)?)?
+            .write_csv(folder.path().join("long.csv"))
     };
     assert_mentions(&along(SOURCE.replace("2,5", "3,5")).unwrap_err(), &["`dose`", "row 2"]);
     assert_mentions(&along(format!("{SOURCE}010;1;no;1;fish;C;1;;\n")).unwrap_err(), &["row 3"]);

@@ -12,27 +12,27 @@ use std::path::{Path, PathBuf};
 use super::column::ColumnReader;
 use super::selection::{Need, Selected, Selection};
 use super::table::Source;
-use super::{Cells, Element, Request, Table, TableReader};
+use super::{Element, Request, Table, TableReader};
 use crate::{Error, Result};
 use records::{Record, Records, line_breaks};
 use rows::{EmptyRows, Rows};
-
-pub use super::Other;
-
-pub fn read_all(path: &Path, requests: &[Request]) -> Result<(Vec<Cells>, Vec<Other>)> {
-    Table::from_csv(path)?.read_all(requests)
-}
 
 /// Enough text to be worth handing to another thread, and little enough to stay in its cache.
 const BYTES_PER_BATCH: usize = 1 << 17;
 const ROWS_PER_BATCH: usize = 1 << 11;
 
-#[derive(Clone)]
+/// How the files start that are most often taken for text.
+const NOT_TEXT: [(&[u8], &str); 3] = [
+    (b"PK\x03\x04", "a zip file; if it is a workbook, use `Table::from_xlsx` (feature `xlsx`)"),
+    (b"PAR1\x15", "Parquet; use `Table::from_parquet` (feature `parquet`)"),
+    (b"\x1f\x8b", "compressed with gzip; unpack it first"),
+];
+
 pub struct Delimited {
     pub path: PathBuf,
     pub text: String,
     pub separator: Option<u8>,
-    /// The name of the workbook's sheet that the text stands for, with a line for each row.
+    /// If the text stands for a sheet of a workbook, which one, in words.
     pub sheet: Option<String>,
 }
 
@@ -60,26 +60,22 @@ impl TableReader {
         });
         let separator = separator.transpose()?;
         let bytes = std::fs::read(path).map_err(Error::io(path))?;
+        if let Some((_, what)) = NOT_TEXT.iter().find(|(start, _)| bytes.starts_with(start)) {
+            let problem = format!("this is not text, but {what}");
+            return Err(Error::File { path: path.into(), line: 1, problem });
+        }
         // Bytes that cannot be decoded do no harm in a column that is not read.
         let text = encoding.decode(&bytes).0.into_owned();
-        Table::new(
-            Source::Text(Delimited { path: path.into(), text, separator, sheet: None }),
-            self,
-        )
+        Table::new(Delimited { path: path.into(), text, separator, sheet: None }, self)
     }
 }
 
-impl Delimited {
-    pub fn headers(&self) -> Vec<String> {
+impl Source for Delimited {
+    fn headers(&self) -> Vec<String> {
         header::find(&self.text, self.separator, &[]).map_or(Vec::new(), |(row, _)| names(&row))
     }
 
-    pub fn select(
-        &self,
-        requests: &[Request],
-        need: Need,
-        options: &TableReader,
-    ) -> Result<Selected> {
+    fn select(&self, requests: &[Request], need: Need, options: &TableReader) -> Result<Selected> {
         let start = || {
             header::find(&self.text, self.separator, requests)
                 .ok_or_else(|| self.error(1, "the file is empty".into()))
@@ -87,7 +83,7 @@ impl Delimited {
         let (header, records) = start()?;
         let (headers, separator) = (names(&header), records.separator);
         let mut selection = Selection::new(requests, &headers, need, options)
-            .map_err(|problem| self.error(self.line_of(&header), problem))?;
+            .map_err(|error| self.error(self.line_of(&header), error.to_string()))?;
         let empty_rows = empty_rows(selection.found(), &headers);
         let rows = |start| Rows::new(&self.text, start, self.sheet.is_some(), empty_rows);
         // Finding a row's line takes a second pass, which only an error pays for.
@@ -95,7 +91,10 @@ impl Delimited {
             let (Some(at), Ok(start)) = (row_of(&error), start()) else { return error };
             let (mut rows, mut row) = (rows(start), Record::default());
             (0..=at).for_each(|_| drop(rows.advance(&mut row)));
-            self.error(rows.line(), error.to_string())
+            let error = self.error(rows.line(), error.to_string());
+            // A row of totals mostly leaves some cells empty, and that is not its real fault.
+            let is_last = rows.advance(&mut Record::default()) == Ok(false);
+            self.refuse_totals(&row, separator, &[]).err().filter(|_| is_last).unwrap_or(error)
         };
         let (count, last) =
             self.feed(rows((header, records)), &mut selection.readers).map_err(with_line)?;
@@ -105,7 +104,9 @@ impl Delimited {
         // Semicolons go with decimal commas, so there a point may well stand between thousands.
         selection.finish(count, separator != b';' || headers.len() == 1).map_err(with_line)
     }
+}
 
+impl Delimited {
     /// Splits one batch of rows while the columns of the one before are typed. Gives how many rows
     /// there were, and the last.
     fn feed<'t>(
@@ -152,7 +153,7 @@ impl Delimited {
     }
 
     fn error(&self, line: usize, problem: String) -> Error {
-        let sheet = self.sheet.iter().map(|name| format!(" (on the sheet {name:?})"));
+        let sheet = self.sheet.iter().map(|sheet| format!(" ({sheet})"));
         Error::File { path: self.path.clone(), line, problem: problem + &String::from_iter(sheet) }
     }
 }

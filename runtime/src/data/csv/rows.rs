@@ -1,6 +1,11 @@
 //! Which of the records under a header are rows of data, and whether they fit it.
 
 use super::records::{Record, Records, is_break, line_breaks};
+use crate::data::column::quoted;
+
+const EMPTY_ROW: &str = "this row is empty, and the model depends on the order of the rows or on \
+                         which cells are missing; delete the row, or if it is an observation, fill \
+                         it in, with NA for what is missing";
 
 /// What to do with a record whose cells are all empty.
 #[derive(Clone, Copy, PartialEq)]
@@ -77,26 +82,33 @@ impl<'t> Rows<'t> {
     }
 
     fn rows_in_next(&mut self) -> Result<usize, String> {
-        let (is_empty, is_at_end) = (self.next.width_in_use() == 0, self.next.offset >= self.end);
-        if self.header_width == 1 {
-            // With no separator to hold its place, a missing cell is an empty line.
-            let above = &self.text[..self.next.offset];
-            let breaks = &above[above.len() - above.iter().rev().take_while(is_break).count()..];
-            return self.check_shape().map(|()| line_breaks(breaks).max(1));
+        let is_empty = self.next.width_in_use() == 0;
+        let is_at_end = self.next.offset >= self.end;
+        // With no other cell to hold its place, a missing cell is an empty line.
+        if self.header_width == 1 || (self.header_width_in_use == 1 && !is_at_end) {
+            return if is_empty { Ok(()) } else { self.check_shape() }
+                .map(|()| 1 + self.lines_skipped());
         }
-        if !is_empty {
-            return self.check_shape().map(|()| 1);
+        if self.empty_rows == EmptyRows::Keep && !is_at_end {
+            self.owed = self.lines_skipped();
+            if self.owed > 0 || (is_empty && self.next.width() == 1) {
+                return Err(EMPTY_ROW.into());
+            }
         }
         match (self.empty_rows, is_at_end) {
+            _ if !is_empty => self.check_shape().map(|()| 1),
             _ if self.next.width() == 1 => Ok(0),
             (EmptyRows::Keep, false) => Ok(1),
-            (EmptyRows::Skip, false) if self.header_width_in_use == 1 => Ok(1),
             (EmptyRows::Skip, _) | (EmptyRows::Refuse, true) => Ok(0),
-            _ => Err("this row is empty, and the model depends on the order of the rows or on \
-                      which cells are missing; delete the row, or if it is an observation, fill it \
-                      in, with NA for what is missing"
-                .into()),
+            _ => Err(EMPTY_ROW.into()),
         }
+    }
+
+    /// How many empty lines are just above the record last read.
+    fn lines_skipped(&self) -> usize {
+        let above = &self.text[..self.next.offset];
+        let breaks = above.iter().rev().take_while(is_break).count();
+        line_breaks(&above[above.len() - breaks..]).saturating_sub(1)
     }
 
     /// Rows may end in empty cells that the header lacks, or the reverse, but all in the same way:
@@ -124,7 +136,7 @@ impl<'t> Rows<'t> {
         } else {
             "every row needs a cell for each column, and notes cannot follow the table"
         };
-        let text = crate::data::column::quoted(String::from_utf8_lossy(row.raw).trim_end());
+        let text = quoted(String::from_utf8_lossy(row.raw).trim_end());
         Err(format!("the row {text} has {width} cell(s) and the {other} has {expected}; {hint}"))
     }
 }
