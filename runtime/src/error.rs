@@ -1,7 +1,8 @@
 //! Everything that can go wrong at run time.
 
 use std::any::Any;
-use std::path::PathBuf;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
 /// The result of a call that can fail.
@@ -46,6 +47,16 @@ pub enum Error {
         problem: String,
     },
 
+    /// A saved fit, part or checkpoint is damaged, too new, or from another model or run.
+    #[error("{}: {problem}", path.display())]
+    #[non_exhaustive]
+    Saved {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it, or how it differs.
+        problem: String,
+    },
+
     /// The data do not fit the model.
     #[error("{}{problem}", Location(fields, *row))]
     #[non_exhaustive]
@@ -87,6 +98,29 @@ pub enum Error {
         #[doc(hidden)]
         draws: Box<dyn Any + Send + Sync>,
     },
+
+    /// The run was cancelled, or `until_ess` ran out of memory. [`Error::fit`] and
+    /// [`Error::posterior`] give the draws so far, if there are any.
+    #[error("{report}")]
+    #[non_exhaustive]
+    Unfinished {
+        /// Why, and how far it came.
+        report: String,
+        #[doc(hidden)]
+        draws: Box<dyn Any + Send + Sync>,
+    },
+
+    /// Your own function or density panicked, with this message.
+    #[error("a function panicked: {0}")]
+    Panic(String),
+}
+
+/// For work that calls a user's code. What it was changing must not be used after a panic.
+pub(crate) fn caught<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let words = panic.downcast_ref().map(String::as_str).or(panic.downcast_ref().copied());
+        Err(Error::Panic(words.unwrap_or("it gave no message").into()))
+    })
 }
 
 impl Error {
@@ -94,7 +128,16 @@ impl Error {
         Self::Data { fields: fields.iter().map(|&name| name.into()).collect(), row, problem }
     }
 
-    pub(crate) fn io(path: &std::path::Path) -> impl Fn(io::Error) -> Self {
+    pub(crate) fn saved(path: &Path, problem: String) -> Self {
+        Self::Saved { path: path.into(), problem }
+    }
+
+    /// For a file that has the right checksum, and yet is not as Lacuna writes them.
+    pub(crate) fn malformed(path: &Path, what: &str) -> Self {
+        Self::saved(path, format!("it is malformed in {what}, though its checksum is right"))
+    }
+
+    pub(crate) fn io(path: &Path) -> impl Fn(io::Error) -> Self {
         |source| Self::Io { path: path.into(), source }
     }
 }

@@ -34,7 +34,11 @@ impl Diagnostics {
         Self {
             divergent_draws: ending_in(Ending::Divergence).map(|(_, draw)| draw).collect(),
             depth_limits: ending_in(Ending::DepthLimit).count(),
-            gradients: run.chains.iter().map(|chain| chain.gradients as usize).sum(),
+            gradients: run
+                .chains
+                .iter()
+                .map(|chain| chain.gradients as usize)
+                .fold(0, usize::saturating_add),
             acceptance: run.transitions().map(|t| t.acceptance).sum::<f64>() / run.len() as f64,
             step_sizes: run.chains.iter().map(|chain| chain.step_size).collect(),
             warmups: run.chains.iter().map(|chain| chain.warmup).collect(),

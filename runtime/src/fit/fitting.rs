@@ -4,16 +4,21 @@ use std::io::Write;
 use std::sync::Once;
 
 use super::completion::constrain;
-use super::posterior::Entry;
+use super::selection::{Storage, largest_variable};
 use super::target::ModelTarget;
-use super::{Fitted, Posterior, rounds, verdict};
-use crate::density::spec::Variable;
+use super::{Fitted, identity, rounds, verdict};
 use crate::density::{LogDensity, ModelDensity, Rewrite, explain_failure};
-use crate::sampler::{Nuts, Shape};
+use crate::error::caught;
+use crate::sampler::{Nuts, Shape, Task};
 use crate::{Error, Result};
 
 pub fn fit(density: ModelDensity, nuts: &Nuts) -> Result<Fitted> {
-    let (dataset, coordinates) = (density.dataset.clone(), density.coordinates.clone());
+    fit_summarising(density, nuts, &[])
+}
+
+/// The variables named keep no draws.
+pub fn fit_summarising(density: ModelDensity, nuts: &Nuts, variables: &[&str]) -> Result<Fitted> {
+    let (dataset, coordinates) = (&density.dataset, &density.coordinates);
     if !dataset.spec.optimised {
         say_once_that_it_is_slow();
     }
@@ -25,32 +30,37 @@ pub fn fit(density: ModelDensity, nuts: &Nuts) -> Result<Fitted> {
         cells,
         is_curved: dataset.spec.unknowns.iter().any(|unknown| unknown.is_curved),
     };
-    let run = match rounds::sample(nuts, shape, || Box::new(ModelTarget::new(density.clone()))) {
-        Err(Error::NoStart { position }) => return without_start(&density, nuts, position),
+    let storage = Storage::new(&density, variables)?;
+    let facts = || identity::of_run(dataset, coordinates, variables);
+    let (selection, largest) = (storage.selection.as_ref(), largest_variable(&density, variables));
+    let task = Task { shape, selection, facts: &facts, largest };
+    let run = match rounds::sample(nuts, task, &|| Box::new(ModelTarget::new(density.clone()))) {
+        Err(Error::NoStart { position }) => {
+            return caught(|| without_start(&density, nuts, variables, position));
+        }
         run => run?,
     };
-    let categories =
-        Vec::from_iter((0..dataset.spec.variables.len()).map(|id| dataset.categories(id)));
-    let name = |(variable, element, coordinate): (usize, usize, usize)| {
-        let own: &Variable = &dataset.spec.variables[variable];
-        let indices = own.axes.iter().zip(dataset.indices(own.space, own.axes, element));
-        let row_name = indices.into_iter().find_map(|(&axis, index)| dataset.row_name(axis, index));
-        let (row_name, categories) = (row_name.map(String::from), categories[variable].clone());
-        (dataset.element_name(variable, element), Entry { coordinate, row_name, categories })
-    };
-    let posterior = Posterior::new(run, coordinates.listed(&dataset).into_iter().map(name));
-    verdict::judge(
-        &posterior.clone(),
-        Fitted { posterior, dataset, coordinates, explanation: density.explain().into() },
-    )
+    storage.fitted(&density, run).judged()
+}
+
+impl Fitted {
+    /// Itself, inside an error if it is unfinished or plainly wrong.
+    pub fn judged(self) -> Result<Self> {
+        verdict::judge(&self.posterior.clone(), self)
+    }
 }
 
 /// An integral may be what cannot be computed, and only the plain density can show which cell fails.
-fn without_start(density: &ModelDensity, nuts: &Nuts, position: Vec<f64>) -> Result<Fitted> {
+fn without_start(
+    density: &ModelDensity,
+    nuts: &Nuts,
+    summarised: &[&str],
+    position: Vec<f64>,
+) -> Result<Fitted> {
     let rewrites = [Rewrite::Drop, Rewrite::Integrate];
     if rewrites.iter().any(|&rewrite| nuts.binding.uses(rewrite)) {
-        let nuts = rewrites.into_iter().fold(nuts.clone(), Nuts::without);
-        return fit(density.bound_again(nuts.binding)?, &nuts);
+        let nuts = rewrites.into_iter().fold(nuts.clone().within("plain"), Nuts::without);
+        return fit_summarising(density.bound_again(nuts.binding)?, &nuts, summarised);
     }
     let mut values = position.clone();
     values.resize(density.coordinates.len(), f64::NAN);

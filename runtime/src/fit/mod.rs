@@ -1,6 +1,6 @@
 //! Fitting a model, and reading the result.
 
-mod array_draws;
+pub(crate) mod array_draws;
 mod calibration;
 mod centring;
 mod complete_cases;
@@ -10,12 +10,17 @@ mod diagnostics;
 mod draws;
 mod fitting;
 mod handle;
+pub(crate) mod identity;
 mod jumps;
 mod model;
+mod parts;
 mod posterior;
 mod reading;
 mod rounds;
+mod selection;
+mod spelling;
 mod starts;
+mod summarised;
 mod target;
 mod verdict;
 
@@ -23,20 +28,27 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
+use crate::density::spec::VariableId;
 use crate::density::{Coordinates, Dataset, Evaluator, Explanation, Unknowns};
 use crate::sampler::Nuts;
 pub use array_draws::{ArrayDraws, Key};
 pub use calibration::{Calibration, CalibrationRow, Miscalibration};
+pub use centring::start_non_centred;
 pub use complete_cases::CompleteCases;
+pub use completion::constrain;
 pub use convergence::{Convergence, Ranker, normal_scores, sorted};
 pub use diagnostics::Diagnostics;
 pub use draws::Draws;
 pub use fitting::fit;
 pub use handle::{Array, Axes, Handle, Scalar, UnknownAxes, handle};
+pub use model::dataset_of;
 pub use model::{Compiled, Model};
+pub use parts::{Part, in_order, no_parts, same_facts, with_paths};
 pub use posterior::Posterior;
 pub use reading::{from_cells, requests};
-pub use verdict::{divergences_in_words, faults, listed};
+pub use selection::{Storage, leaves_under};
+pub use summarised::{RunningSummary, Summarised};
+pub use verdict::{caveats, divergences_in_words, faults, listed};
 
 /// Draws from the posterior of a model `M`, with the data that they came from. Cloning is cheap.
 ///
@@ -61,6 +73,8 @@ pub(crate) struct Fitted {
     pub dataset: Arc<Dataset>,
     pub coordinates: Arc<Coordinates>,
     pub explanation: Arc<Explanation>,
+    /// The variables and elements that have only running summaries. A [`Fit`] has none.
+    pub summarised: Arc<[(VariableId, usize)]>,
 }
 
 impl<M> Fit<M> {
@@ -173,7 +187,7 @@ impl Fitted {
 }
 
 /// At most this many, from the middles of equal stretches.
-fn spaced<T: Copy>(all: &[T], most: usize) -> Vec<T> {
+pub fn spaced<T: Copy>(all: &[T], most: usize) -> Vec<T> {
     let count = most.min(all.len());
     (0..count).map(|at| all[(2 * at + 1) * all.len() / (2 * count)]).collect()
 }

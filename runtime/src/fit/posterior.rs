@@ -4,10 +4,12 @@ use std::collections::HashMap;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use super::{Diagnostics, Draws, rounds, verdict};
+use super::{Diagnostics, Draws, RunningSummary, rounds, verdict};
 use crate::Result;
 use crate::density::{Categories, LogDensity};
-use crate::sampler::{Nuts, Run, Shape};
+use crate::error::caught;
+use crate::files::Facts;
+use crate::sampler::{Nuts, Run, Shape, Task};
 
 /// Draws of every unknown, under its name in tables and files. Cloning is cheap.
 ///
@@ -28,6 +30,7 @@ struct Shared {
     run: Run,
     names: Vec<String>,
     entries: Vec<Entry>,
+    running: Vec<RunningSummary>,
     by_name: OnceLock<HashMap<String, usize>>,
 }
 
@@ -47,6 +50,10 @@ impl Nuts {
     /// If the settings are out of range, if no starting point is found, or if the draws are
     /// plainly wrong; [`Error::posterior`](crate::Error::posterior) then still gives them.
     pub fn sample(&self, density: &impl LogDensity) -> Result<Posterior> {
+        caught(|| self.sample_unguarded(density))
+    }
+
+    fn sample_unguarded(&self, density: &impl LogDensity) -> Result<Posterior> {
         let dimension = density.dimension();
         let shape = Shape {
             dimension,
@@ -55,19 +62,25 @@ impl Nuts {
             cells: 0,
             is_curved: false,
         };
-        let run = rounds::sample(self, shape, || Box::new(density.clone()))?;
+        let facts = || Facts::default().with("density", format!("{dimension} coordinate(s)"));
+        let task = Task { shape, selection: None, facts: &facts, largest: None };
+        let run = rounds::sample(self, task, &|| Box::new(density.clone()))?;
         let names = (0..run.dimension).map(|coordinate| {
             (density.name(coordinate), Entry { coordinate, row_name: None, categories: None })
         });
-        let posterior = Posterior::new(run, names);
+        let posterior = Posterior::new(run, names, Vec::new());
         verdict::judge(&posterior, posterior.clone())
     }
 }
 
 impl Posterior {
-    pub(super) fn new(run: Run, names: impl Iterator<Item = (String, Entry)>) -> Self {
+    pub(super) fn new(
+        run: Run,
+        names: impl Iterator<Item = (String, Entry)>,
+        running: Vec<RunningSummary>,
+    ) -> Self {
         let (names, entries) = names.collect();
-        Self(Arc::new(Shared { run, names, entries, by_name: OnceLock::new() }))
+        Self(Arc::new(Shared { run, names, entries, running, by_name: OnceLock::new() }))
     }
 
     /// The unknowns, in the order of the summary.
@@ -94,11 +107,16 @@ impl Posterior {
 
     /// The settings that repeat these draws, with the seed that was used.
     pub fn settings(&self) -> &Nuts {
-        &self.run().asked
+        &self.run().settings
     }
 
     pub(crate) fn run(&self) -> &Run {
         &self.0.run
+    }
+
+    /// For the unknowns that have no draws, and so are not among the names.
+    pub(crate) fn running(&self) -> &[RunningSummary] {
+        &self.0.running
     }
 
     /// One for each of [`Self::names`].

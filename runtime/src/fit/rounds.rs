@@ -4,7 +4,8 @@ use rayon::prelude::*;
 
 use super::{Draws, Ranker};
 use crate::Result;
-use crate::sampler::{Nuts, Run, Sampling, Shape, Target};
+use crate::error::caught;
+use crate::sampler::{Nuts, Run, Sampling, Target, Task};
 
 /// A round aims this far past the need, so that it is usually the last.
 const MARGIN: f64 = 1.15;
@@ -12,18 +13,20 @@ const MARGIN: f64 = 1.15;
 const MAX_GROWTH: f64 = 4.0;
 
 pub fn sample<'t>(
-    nuts: &Nuts,
-    shape: Shape,
-    target: impl Fn() -> Box<dyn Target + 't>,
+    nuts: &'t Nuts,
+    task: Task<'t>,
+    target: &dyn Fn() -> Box<dyn Target + 't>,
 ) -> Result<Run> {
-    let mut sampling = Sampling::new(nuts, shape, target)?;
+    let mut sampling = caught(|| Sampling::new(nuts, task, target))?;
+    let most = nuts.max_draws / nuts.thin;
     while let Some(wanted) = nuts.until_ess
+        && sampling.run.cut_short.is_none()
         && let (draws, least) = (sampling.run.draws(), least_ess(&sampling.run))
         && least < wanted as f64
-        && draws < nuts.max_draws
+        && draws < most
     {
         let total = draws as f64 * (MARGIN * wanted as f64 / least).min(MAX_GROWTH);
-        sampling.extend((total.ceil() as usize).next_multiple_of(2).min(nuts.max_draws) - draws)?;
+        sampling.extend((total.ceil() as usize).next_multiple_of(2).min(most))?;
     }
     Ok(sampling.run)
 }

@@ -4,10 +4,12 @@ use rand::rngs::ChaCha8Rng;
 
 use super::centring::{recentre, start_non_centred};
 use super::completion::complete;
-use super::jumps::Jumps;
+use super::jumps::{Jumps, JumpsState};
 use super::starts;
 use crate::Result;
+use crate::density::spec::{Leaf, Spec, VariableId};
 use crate::density::{LogDensity, ModelDensity};
+use crate::files;
 use crate::sampler::{Target, Window};
 
 pub struct ModelTarget {
@@ -21,6 +23,12 @@ impl ModelTarget {
         let levels = density.dataset.spec.levels.iter();
         Self { jumps: levels.filter_map(|level| Jumps::new(&density, level)).collect(), density }
     }
+}
+
+/// The leaves that centring sets.
+fn tunings(spec: &'static Spec) -> impl Iterator<Item = (Leaf, VariableId)> {
+    let variables = spec.centrings.iter().map(|centring| centring.variable);
+    variables.flat_map(|variable| [(Leaf::Weight, variable), (Leaf::Pivot, variable)])
 }
 
 impl Target for ModelTarget {
@@ -52,6 +60,22 @@ impl Target for ModelTarget {
 
     fn own_gradients(&self) -> u64 {
         self.jumps.iter().map(Jumps::gradients).sum()
+    }
+
+    fn state(&self) -> Vec<u8> {
+        let tuned =
+            tunings(self.density.dataset.spec).map(|(leaf, id)| self.density.tuned(leaf, id, 0));
+        files::encode(&(Vec::from_iter(tuned), Vec::from_iter(self.jumps.iter().map(Jumps::state))))
+    }
+
+    fn restore(&mut self, state: &[u8]) -> Option<()> {
+        let (tuned, jumps): (Vec<Vec<f64>>, Vec<JumpsState>) = files::decode(state)?;
+        let all = tunings(self.density.dataset.spec).zip(tuned);
+        for ((leaf, id), values) in all.filter(|(_, values)| !values.is_empty()) {
+            self.density.tune(leaf, id, values);
+        }
+        self.jumps.iter_mut().zip(jumps).for_each(|(jumps, state)| jumps.restore(state));
+        Some(())
     }
 
     fn finish(&mut self, draws: &mut [f64], rng: &mut ChaCha8Rng) {

@@ -5,6 +5,7 @@ use std::any::Any;
 use super::convergence::{Ranker, variances};
 use super::{Fit, Fitted, Model, Posterior};
 use crate::math::Moments;
+use crate::sampler::Run;
 use crate::{Error, Result};
 
 /// With fewer draws in a chain, nothing can be told from chance.
@@ -12,12 +13,44 @@ const MIN_DRAWS: usize = 10;
 const MAX_DIVERGENT_SHARE: f64 = 0.1;
 const MAX_NAMES_SHOWN: usize = 5;
 
-/// Gives `result` back, inside an error if the posterior that it holds is plainly wrong.
+/// Gives `result` back, inside an error if the posterior that it holds is unfinished or plainly
+/// wrong. A part is judged when it is merged, as one machine's chains are judged together.
 pub fn judge<T: Any + Send + Sync>(posterior: &Posterior, result: T) -> Result<T> {
-    match faults(posterior) {
+    if let Some(words) = unfinished(posterior.run()) {
+        let report = format!("{words} The error's `fit` and `posterior` methods give the draws.");
+        return Err(Error::Unfinished { report, draws: Box::new(result) });
+    }
+    match (!posterior.run().is_part()).then(|| faults(posterior)).flatten() {
         Some(report) => Err(Error::Unreliable { report, draws: Box::new(result) }),
         None => Ok(result),
     }
+}
+
+fn unfinished(run: &Run) -> Option<String> {
+    let (chains, draws) = (run.chains.len(), run.draws());
+    let why = run.cut_short.as_ref()?;
+    Some(format!("With {chains} chain(s) of {draws} draws, the run {why}."))
+}
+
+/// What a summary must say of the way that its draws were made.
+pub fn caveats(posterior: &Posterior) -> impl Iterator<Item = String> + use<> {
+    let run = posterior.run();
+    let part = run.is_part().then(|| {
+        format!(
+            "These are {} of the run's {} chains, and have not been judged. `merge` all the parts.",
+            run.chains.len(),
+            run.settings.chains
+        )
+    });
+    let unkept =
+        run.chains.iter().map(|chain| chain.unkept_divergences).fold(0, usize::saturating_add);
+    let thinned = (unkept > 0).then(|| {
+        format!(
+            "{unkept} of the draws that were thinned away diverged, so part of the posterior may \
+             have been missed. Raise `target_accept` towards 1."
+        )
+    });
+    [unfinished(run), part, thinned].into_iter().flatten()
 }
 
 pub fn faults(posterior: &Posterior) -> Option<String> {
@@ -25,14 +58,13 @@ pub fn faults(posterior: &Posterior) -> Option<String> {
     if run.draws() < MIN_DRAWS {
         return None;
     }
-    let (mut stuck, mut disagreeing) = screen(posterior);
+    let (stuck, mut disagreeing) = screen(posterior);
     let mut faults = Vec::new();
     if !stuck.is_empty() {
-        stuck.sort_unstable();
         faults.push(format!(
             "{} did not move in at least one chain, or overflowed. Check that the priors are \
              proper and on the scale of the data, and rescale very large columns.",
-            listed(stuck.iter().map(|&index| format!("`{}`", posterior.names()[index])))
+            listed(stuck.iter().map(|name| format!("`{name}`")))
         ));
     }
     if !disagreeing.is_empty() {
@@ -40,7 +72,7 @@ pub fn faults(posterior: &Posterior) -> Option<String> {
         faults.push(format!(
             "The chains disagree about {}. The posterior may have several modes, or the data may \
              not tell some unknowns apart: constrain them, use tighter priors, or try a longer `warmup`.",
-            listed(disagreeing.iter().map(|&(index, rhat)| format!("`{}` (R-hat {rhat:.2})", posterior.names()[index])))
+            listed(disagreeing.iter().map(|(name, rhat)| format!("`{name}` (R-hat {rhat:.2})")))
         ));
     }
     if posterior.diagnostics().divergences() as f64 > MAX_DIVERGENT_SHARE * run.len() as f64 {
@@ -57,7 +89,7 @@ pub fn faults(posterior: &Posterior) -> Option<String> {
 
 /// The unknowns that are stuck, and those on which the chains disagree, with their R-hat. One pass
 /// over the draws clears nearly all of them, and only the rest are ranked.
-fn screen(posterior: &Posterior) -> (Vec<usize>, Vec<(usize, f64)>) {
+fn screen(posterior: &Posterior) -> (Vec<&str>, Vec<(&str, f64)>) {
     let run = posterior.run();
     let length = run.draws() / 2;
     // Far above what chance gives, even as the largest of a million unknowns.
@@ -76,14 +108,21 @@ fn screen(posterior: &Posterior) -> (Vec<usize>, Vec<(usize, f64)>) {
         if plain_rhat < 1.05 && spreads.iter().all(|&spread| spread > within / 3.0) {
             continue;
         }
-        let draws = posterior.draws_at(index);
+        let (name, draws) = (posterior.names()[index].as_str(), posterior.draws_at(index));
         let rhat = ranker.get_or_insert_with(|| Ranker::new(&draws)).assess(&draws).rhat;
         if rhat.is_nan() || draws.chains().any(|chain| chain.iter().all(|&value| value == chain[0]))
         {
-            stuck.push(index);
+            stuck.push(name);
         } else if rhat > limit || plain_rhat > 2.0 * limit {
             // Ranks hide how far away one chain among many is, which the plain R-hat shows.
-            disagreeing.push((index, if rhat > limit { rhat } else { plain_rhat }));
+            disagreeing.push((name, if rhat > limit { rhat } else { plain_rhat }));
+        }
+    }
+    for row in posterior.running().iter().filter(|row| row.is_sampled) {
+        if !row.rhat.is_finite() {
+            stuck.push(&row.name);
+        } else if row.rhat > limit {
+            disagreeing.push((&row.name, row.rhat));
         }
     }
     (stuck, disagreeing)
@@ -126,7 +165,7 @@ pub fn listed(items: impl ExactSizeIterator<Item = String>) -> String {
 }
 
 impl Error {
-    /// The fit that [`Model::sample`] refused, if that is what this error is.
+    /// The fit that [`Model::sample`] refused or left unfinished, if that is what this error is.
     ///
     /// ```
     /// use lacuna::prelude::*;
@@ -143,17 +182,24 @@ impl Error {
     /// assert_eq!(error.posterior().unwrap().names(), ["m"]);
     /// ```
     pub fn fit<M: Model>(&self) -> Option<Fit<M>> {
+        self.fitted::<M>().filter(|fitted| fitted.summarised.is_empty()).map(Fit::new)
+    }
+
+    pub(super) fn fitted<M: Model>(&self) -> Option<Fitted> {
         let fitted: &Fitted = self.refused()?;
-        std::ptr::eq(fitted.dataset.spec, M::__spec()).then(|| Fit::new(fitted.clone()))
+        std::ptr::eq(fitted.dataset.spec, M::__spec()).then(|| fitted.clone())
     }
 
     /// The draws that were refused, from a model or from a hand-written density; see [`Self::fit`].
     pub fn posterior(&self) -> Option<&Posterior> {
-        self.refused().or_else(|| self.refused::<Fitted>().map(|fitted| &fitted.posterior))
+        let of_model = || self.refused::<Fitted>().map(|fitted| &fitted.posterior);
+        self.refused().or_else(of_model).filter(|posterior| !posterior.names().is_empty())
     }
 
     fn refused<T: Any>(&self) -> Option<&T> {
-        let Self::Unreliable { draws, .. } = self else { return None };
+        let (Self::Unreliable { draws, .. } | Self::Unfinished { draws, .. }) = self else {
+            return None;
+        };
         draws.downcast_ref()
     }
 }

@@ -59,10 +59,12 @@ fn sum_of_pairs(x: &[f64], y: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
 }
 
 /// The running mean and variance of each element of a series of vectors, by Welford's method.
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub struct Moments {
-    count: f64,
-    means: Vec<f64>,
-    squares: Vec<f64>,
+    pub count: f64,
+    pub means: Vec<f64>,
+    /// Summed about the means.
+    pub squares: Vec<f64>,
 }
 
 impl Moments {

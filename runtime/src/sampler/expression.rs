@@ -15,6 +15,8 @@ impl fmt::Display for Nuts {
             self.seed.map(|seed| call("seed", &seed)),
             Some(call("chains", &self.chains)),
             Some(call("draws", &self.draws)),
+            (self.thin != usual.thin).then(|| call("thin", &self.thin)),
+            self.only_chains.as_ref().map(|chains| call("only_chains", chains)),
             self.warmup.map(|warmup| call("warmup", &warmup)),
             self.until_ess.map(|ess| call("until_ess", &ess)),
             (self.max_draws != usual.max_draws).then(|| call("max_draws", &self.max_draws)),

@@ -2,15 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use super::Shape;
+use super::control::Control;
 use crate::density::{Binding, Rewrite};
 use crate::math::{InstructionSet, MAX_LANES};
 use crate::{Error, Result};
 
-const MAX_CHAINS: usize = 10_000;
+pub(super) const MAX_CHAINS: usize = 10_000;
 const MAX_ITERATIONS: usize = 1_000_000_000;
 const MAX_DEPTH: usize = 30;
-/// Checked before anything is allocated, since a system may promise memory that it does not have.
-const MAX_STORED_BYTES: f64 = 1e12;
 const MAX_DENSE: usize = 2_000;
 
 /// Past this many global coordinates, warm-up has too few draws to learn their correlations.
@@ -43,6 +43,11 @@ pub struct Nuts {
     pub(crate) max_depth: usize,
     pub(crate) metric: Metric,
     pub(crate) binding: Binding,
+    pub(crate) thin: usize,
+    pub(crate) max_memory: Option<u64>,
+    /// In order.
+    pub(crate) only_chains: Option<Vec<usize>>,
+    pub(crate) control: Control,
 }
 
 /// What warm-up learns about the posterior's shape.
@@ -80,6 +85,10 @@ impl Default for Nuts {
             max_depth: 10,
             metric: Metric::Auto,
             binding: Binding::default(),
+            thin: 1,
+            max_memory: None,
+            only_chains: None,
+            control: Control::default(),
         }
     }
 }
@@ -95,7 +104,7 @@ impl Nuts {
         Self { chains, ..self }
     }
 
-    /// How many draws each chain keeps: 1,000 by default.
+    /// How many draws each chain takes after warm-up: 1,000 by default.
     pub fn draws(self, draws: usize) -> Self {
         Self { draws, ..self }
     }
@@ -119,7 +128,7 @@ impl Nuts {
         Self { until_ess: Some(ess), ..self }
     }
 
-    /// The most draws that [`Self::until_ess`] lets each chain keep. The default is 50,000.
+    /// The most draws that [`Self::until_ess`] lets each chain take. The default is 50,000.
     pub fn max_draws(self, max_draws: usize) -> Self {
         Self { max_draws, ..self }
     }
@@ -190,11 +199,13 @@ impl Nuts {
         self
     }
 
-    pub(super) fn check(&self, dimension: usize, width: usize) -> Result<()> {
+    /// Whatever is to be sampled.
+    pub(crate) fn check_alone(&self) -> Result<()> {
         let refuse = |problem: String| Err(Error::Settings(problem));
         let counts = [
             ("chains", self.chains, 1..=MAX_CHAINS),
             ("draws", self.draws, 1..=MAX_ITERATIONS),
+            ("thin", self.thin, 1..=self.draws),
             ("warmup", self.warmup.unwrap_or(0), 0..=MAX_ITERATIONS),
             ("max_draws", self.max_draws, 1..=MAX_ITERATIONS),
             ("threads", self.threads.map_or(1, |threads| threads.min(MAX_CHAINS)), 1..=MAX_CHAINS),
@@ -223,6 +234,12 @@ impl Nuts {
                 self.chains
             ));
         }
+        self.fault_in_subset().map_or(Ok(()), refuse)
+    }
+
+    pub(super) fn check(&self, Shape { dimension, width, .. }: Shape) -> Result<()> {
+        self.check_alone()?;
+        let refuse = |problem: String| Err(Error::Settings(problem));
         if width == 0 {
             return refuse("there is nothing to sample: no parameter and no missing cell".into());
         }
@@ -231,26 +248,7 @@ impl Nuts {
                 "a dense metric takes at most {MAX_DENSE} unknowns, and there are {dimension}; use `Metric::Auto`"
             ));
         }
-        if self.stored_bytes(width) > MAX_STORED_BYTES {
-            return Err(self.out_of_memory(width));
-        }
         Ok(())
-    }
-
-    fn stored_bytes(&self, dimension: usize) -> f64 {
-        let each =
-            dimension as f64 * size_of::<f64>() as f64 + size_of::<super::Transition>() as f64;
-        self.chains as f64 * self.draws as f64 * each
-    }
-
-    pub(super) fn out_of_memory(&self, dimension: usize) -> Error {
-        Error::Settings(format!(
-            "{} chains of {} draws of {dimension} unknowns need {:.1} GB, which is more memory \
-             than can be had; ask for fewer draws",
-            self.chains,
-            self.draws,
-            self.stored_bytes(dimension) / 1e9,
-        ))
     }
 
     /// How many of the first coordinates have a diagonal metric, in whole vectors. The last few

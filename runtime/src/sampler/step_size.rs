@@ -1,5 +1,7 @@
 //! Tunes the step size.
 
+use serde::{Deserialize, Serialize};
+
 /// The reciprocal of how fast acceptance falls with the logarithm of the step, near the target.
 const GAIN: f64 = 2.5;
 
@@ -21,6 +23,7 @@ pub fn first_guess(mut step: f64, mut acceptance: impl FnMut(f64) -> f64) -> f64
 }
 
 /// Robbins and Monro's search for the step with the target acceptance.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct StepSize {
     pub step: f64,
     target: f64,

@@ -50,6 +50,16 @@ pub trait Target: Send {
         0
     }
 
+    /// All that it has learned and counted, for a checkpoint.
+    fn state(&self) -> Vec<u8> {
+        Vec::new()
+    }
+
+    /// Gives `None` if that is no state of this target.
+    fn restore(&mut self, _state: &[u8]) -> Option<()> {
+        Some(())
+    }
+
     /// Turns stored positions into draws.
     fn finish(&mut self, _draws: &mut [f64], _rng: &mut ChaCha8Rng) {}
 }

@@ -7,6 +7,7 @@
 use fearless_simd::Simd;
 use rand::{RngExt, rngs::ChaCha8Rng};
 use rand_distr::StandardNormal;
+use serde::{Deserialize, Serialize};
 
 use super::hamiltonian::{Hamiltonian, Point};
 use super::refiner::{Refiner, is_smooth};
@@ -19,7 +20,7 @@ const MAX_LOG_WEIGHT: f64 = 600.0;
 /// Two ends, two candidates, and the point being computed.
 const POINTS: usize = 5;
 
-#[derive(Clone, Copy, PartialEq, Debug)]
+#[derive(Clone, Copy, PartialEq, Debug, Serialize, Deserialize)]
 pub enum Ending {
     UTurn,
     Divergence,
@@ -28,7 +29,7 @@ pub enum Ending {
     Irreversible,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Transition {
     pub ending: Ending,
     /// The mean, over the steps taken, of the chance that Metropolis would accept each.
@@ -37,6 +38,12 @@ pub struct Transition {
     pub energy: f64,
     /// Whether any step had to be taken again in smaller ones.
     pub was_refined: bool,
+}
+
+impl Transition {
+    /// Of a draw that needed no trajectory.
+    pub const NONE: Self =
+        Self { ending: Ending::UTurn, acceptance: 1.0, energy: f64::NAN, was_refined: false };
 }
 
 /// The momenta of consecutive points, in the order in which the trajectory is growing.
@@ -90,6 +97,10 @@ impl<'t> Trajectory<'t> {
 
     pub fn point(&self) -> &Point {
         &self.points[self.current]
+    }
+
+    pub fn point_mut(&mut self) -> &mut Point {
+        &mut self.points[self.current]
     }
 
     pub fn move_to(&mut self, position: &[f64]) {

@@ -1,12 +1,15 @@
 //! Warm-up: stages after each of which the coordinates and the metric are learned anew, and a last
 //! one for the step size alone.
 
+use serde::{Deserialize, Serialize};
+
+use super::Window;
 use super::chain::Sampler;
 use super::learn_metric::misfit;
 use super::learning::{ARRIVED, SETTLED, learn};
 use super::step_size::{self, StepSize};
 use super::trajectory::Probe;
-use super::{Nuts, Progress, Window};
+use super::watch::{Paused, Watch};
 use crate::math::{dot, mean};
 
 /// For the progress bar.
@@ -32,53 +35,26 @@ const CAUTION: f64 = 15.0;
 /// The latter half of warm-up must hold this many draws for each coordinate of the dense metric.
 const DRAWS_PER_DENSE: f64 = 1.5;
 
-struct WarmUp<'a, 't> {
-    sampler: &'a mut Sampler<'t>,
-    settings: &'a Nuts,
-    progress: &'a Progress,
+#[derive(Clone, Serialize, Deserialize)]
+pub struct WarmUp {
     window: Window,
     /// For each iteration so far.
     log_densities: Vec<f64>,
     refined: Vec<f64>,
-    step: f64,
+    /// At the end, the one to sample with.
+    pub step: f64,
+    /// The iterations in the stages that are over, and what each of the last one's cost.
+    done: usize,
+    cost: f64,
+    is_learning: bool,
+    /// The one that was paused.
+    stage: Option<Stage>,
 }
 
-/// Gives the step size to sample with, and the number of iterations taken.
-pub fn run(sampler: &mut Sampler, settings: &Nuts, progress: &Progress) -> (f64, usize) {
-    let window = Window::new(sampler.shape.dimension);
-    let mut warm_up = WarmUp {
-        sampler,
-        settings,
-        progress,
-        window,
-        log_densities: Vec::new(),
-        refined: Vec::new(),
-        step: 1.0,
-    };
-    let last_stage = settings.warmup.map_or(LAST_STAGE, |total| total.div_ceil(4));
-    let most = settings.warmup.map_or(MOST_LEARNING, |total| total - last_stage);
-    let (mut done, mut cost_before) = (0, f64::INFINITY);
-    while done + SHORT <= most {
-        let length = stage(done, most);
-        let cost = warm_up.sample(length, done < ARRIVED + SHORT);
-        done += length;
-        let is_known = settings.warmup.is_none()
-            && done >= SETTLED
-            && cost > PROGRESS * cost_before
-            && warm_up.has_mixed();
-        let change = learn(warm_up.sampler, &mut warm_up.window, settings.metric, done);
-        if done >= ARRIVED && warm_up.sampler.shape.dimension >= MANY_COORDINATES {
-            warm_up.use_two_stages();
-        }
-        if is_known && change < SETTLED_WEIGHTS {
-            break;
-        }
-        cost_before = cost;
-    }
-    let rest = settings.warmup.map_or(last_stage.max(done / 5), |total| total - done);
-    warm_up.sampler.trajectory.refines = true;
-    warm_up.sample(rest, done < ARRIVED + SHORT);
-    (warm_up.step, done + rest)
+#[derive(Clone, Serialize, Deserialize)]
+struct Stage {
+    search: StepSize,
+    gradients_before: u64,
 }
 
 /// The length of the next stage, which leaves no short one before the end.
@@ -87,45 +63,94 @@ fn stage(done: usize, most: usize) -> usize {
     if done + 2 * length > most { most - done } else { length }
 }
 
-impl WarmUp<'_, '_> {
-    /// Gives the gradients taken for each iteration.
-    fn sample(&mut self, iterations: usize, is_early: bool) -> f64 {
-        let target = self.target();
-        let Sampler { trajectory, rng, instruction_set, .. } = self.sampler;
+impl WarmUp {
+    pub fn new(dimension: usize) -> Self {
+        Self {
+            window: Window::new(dimension),
+            log_densities: Vec::new(),
+            refined: Vec::new(),
+            step: 1.0,
+            done: 0,
+            cost: f64::INFINITY,
+            is_learning: true,
+            stage: None,
+        }
+    }
+
+    /// How many iterations it has had.
+    pub fn len(&self) -> usize {
+        self.log_densities.len()
+    }
+
+    /// From where it was paused, if it was.
+    pub fn go_on(&mut self, sampler: &mut Sampler, watch: &Watch) -> Result<(), Paused> {
+        let settings = sampler.settings;
+        let last_stage = settings.warmup.map_or(LAST_STAGE, |total| total.div_ceil(4));
+        let most = settings.warmup.map_or(MOST_LEARNING, |total| total - last_stage);
+        while self.is_learning && self.done + SHORT <= most {
+            let cost = self.sample(sampler, stage(self.done, most), watch)?;
+            let is_known = settings.warmup.is_none()
+                && self.done >= SETTLED
+                && cost > PROGRESS * self.cost
+                && self.has_mixed(sampler);
+            let change = learn(sampler, &mut self.window, settings.metric, self.done);
+            if self.done >= ARRIVED && sampler.shape.dimension >= MANY_COORDINATES {
+                self.use_two_stages(sampler);
+            }
+            (self.is_learning, self.cost) = (!(is_known && change < SETTLED_WEIGHTS), cost);
+        }
+        let rest = settings.warmup.map_or(last_stage.max(self.done / 5), |total| total - self.done);
+        sampler.trajectory.refines = true;
+        self.sample(sampler, rest, watch).map(drop)
+    }
+
+    fn begin_stage(&mut self, sampler: &mut Sampler, longest: f64) -> Stage {
+        let (target, is_early) = (self.target(sampler), self.done < ARRIVED + SHORT);
+        let Sampler { trajectory, rng, instruction_set, .. } = sampler;
         if is_early {
             self.step = step_size::first_guess(self.step, |step| {
                 instruction_set.run(Probe(trajectory, step, rng))
             });
         }
-        let longest = if trajectory.hamiltonian.has_two_stages() {
-            LONGEST_TWO_STAGES
-        } else {
-            f64::INFINITY
-        };
-        self.step = self.step.min(longest);
-        let mut search = StepSize::new(self.step, target, if is_early { 2.0 } else { 4.0 });
-        let (before, stride) = (
-            trajectory.hamiltonian.gradients,
-            (2 * iterations).div_ceil(self.window.room()).max(1),
-        );
-        for left in (0..iterations).rev() {
-            self.progress.tick();
-            let transition = self.sampler.advance(search.step);
-            search.update(transition.acceptance);
-            search.step = search.step.min(longest);
-            self.refined.push(transition.was_refined.into());
-            self.log_densities.push(self.sampler.trajectory.point().log_density);
-            if left % stride == 0 {
-                self.window.add(self.sampler.trajectory.point());
-            }
+        Stage {
+            search: StepSize::new(self.step.min(longest), target, if is_early { 2.0 } else { 4.0 }),
+            gradients_before: trajectory.hamiltonian.gradients,
         }
-        self.step = search.step;
-        self.window.keep_last((self.log_densities.len() / 2).max(SHORT).min(self.window.room()));
-        (self.sampler.trajectory.hamiltonian.gradients - before) as f64 / iterations as f64
     }
 
-    fn use_two_stages(&mut self) {
-        let hamiltonian = &mut self.sampler.trajectory.hamiltonian;
+    /// Takes a stage of this length to its end. Gives the gradients taken for each iteration.
+    fn sample(
+        &mut self,
+        sampler: &mut Sampler,
+        length: usize,
+        watch: &Watch,
+    ) -> Result<f64, Paused> {
+        let has_two_stages = sampler.trajectory.hamiltonian.has_two_stages();
+        let longest = if has_two_stages { LONGEST_TWO_STAGES } else { f64::INFINITY };
+        let mut stage = self.stage.take().unwrap_or_else(|| self.begin_stage(sampler, longest));
+        let stride = (2 * length).div_ceil(self.window.room()).max(1);
+        for left in (0..self.done + length - self.len()).rev() {
+            let transition = sampler.advance(stage.search.step);
+            stage.search.update(transition.acceptance);
+            stage.search.step = stage.search.step.min(longest);
+            self.refined.push(transition.was_refined.into());
+            self.log_densities.push(sampler.trajectory.point().log_density);
+            if left % stride == 0 {
+                self.window.add(sampler.trajectory.point());
+            }
+            if let Err(paused) = watch.tick() {
+                self.stage = Some(stage);
+                return Err(paused);
+            }
+        }
+        (self.step, self.done) = (stage.search.step, self.done + length);
+        self.window.keep_last((self.len() / 2).max(SHORT).min(self.window.room()));
+        Ok((sampler.trajectory.hamiltonian.gradients - stage.gradients_before) as f64
+            / length as f64)
+    }
+
+    fn use_two_stages(&mut self, sampler: &mut Sampler) {
+        let hamiltonian = &mut sampler.trajectory.hamiltonian;
         if !hamiltonian.has_two_stages() {
             hamiltonian.set_two_stages(true);
             self.step *= 2.5;
@@ -134,15 +159,15 @@ impl WarmUp<'_, '_> {
 
     /// The acceptance to aim for. Where the curvature varies, smaller steps give as many effective
     /// draws for each gradient, and fewer chains that stick.
-    fn target(&self) -> f64 {
+    fn target(&self, sampler: &Sampler) -> f64 {
         let recent = &self.refined[self.refined.len() / 2..];
         let share = recent.iter().sum::<f64>() / recent.len().max(1) as f64;
-        let caution = 1.0 + CAUTION * share + f64::from(self.sampler.shape.is_curved);
-        1.0 - (1.0 - self.settings.target_accept) / caution
+        let caution = 1.0 + CAUTION * share + f64::from(sampler.shape.is_curved);
+        1.0 - (1.0 - sampler.settings.target_accept) / caution
     }
 
-    fn has_mixed(&self) -> bool {
-        let whitening = self.sampler.trajectory.hamiltonian.whitening();
+    fn has_mixed(&self, sampler: &Sampler) -> bool {
+        let whitening = sampler.trajectory.hamiltonian.whitening();
         let (dimension, dense) = (self.window.dimension, whitening.dense.nrows());
         let recent = &self.log_densities[self.log_densities.len() / 2..];
         let globals = (dimension - dense..dimension).map(|at| {

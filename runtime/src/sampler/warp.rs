@@ -6,6 +6,7 @@
 //! sinh-arcsinh distributions of Jones and Pewsey (2009).
 
 use nalgebra::{DMatrix, DVector};
+use serde::{Deserialize, Serialize};
 
 use super::Window;
 use super::learn_metric::{dense_parts, rescaling};
@@ -18,7 +19,7 @@ const LEAST_GAIN: f64 = 0.02;
 /// Chance alone gains about one draw's share of a coordinate's divergence.
 const CHANCE: f64 = 3.0;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct Warp {
     coordinate: usize,
     centre: f64,
@@ -51,7 +52,7 @@ impl Warp {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Warps {
     warps: Vec<Warp>,
     /// Room for the target's position, and for each warp's derivatives there.

@@ -1,5 +1,7 @@
 //! The latest draws of warm-up, with their gradients.
 
+use serde::{Deserialize, Serialize};
+
 use super::hamiltonian::Point;
 use crate::math::Moments;
 
@@ -7,6 +9,7 @@ use crate::math::Moments;
 const MAX_NUMBERS: usize = 1 << 23;
 const MIN_ROOM: usize = 24;
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Window {
     pub dimension: usize,
     /// One after another, the oldest first.

@@ -6,7 +6,9 @@ mod ranks;
 mod trials;
 mod uniformity;
 
-pub use trials::of_model;
+use serde::{Deserialize, Serialize};
+
+pub use trials::{of_model, part_of_model};
 use uniformity::Uniformity;
 
 /// The chance that correct fits are found at fault is at most this.
@@ -80,7 +82,7 @@ pub enum Miscalibration {
 }
 
 /// What went wrong on the way.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 struct Mishaps {
     /// Simulations that could not be used, and were drawn again.
     redrawn: Count,
@@ -91,7 +93,7 @@ struct Mishaps {
 }
 
 /// How often something happened, and the first error that said so.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 struct Count {
     times: usize,
     first: String,
@@ -102,7 +104,7 @@ impl Count {
         if self.times == 0 {
             self.first = words();
         }
-        self.times += times;
+        self.times = self.times.saturating_add(times);
     }
 }
 

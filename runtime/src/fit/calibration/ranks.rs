@@ -1,10 +1,14 @@
 //! Runs the simulations of a calibration, and ranks each truth among the draws fitted to its data.
 
 use rand::{Rng, SeedableRng, rngs::ChaCha8Rng};
+use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
+use std::path::Path;
 
 use super::{Calibration, CalibrationRow, Mishaps};
-use crate::fit::{Draws, Posterior, Ranker, spaced};
+use crate::error::caught;
+use crate::files::Facts;
+use crate::fit::{Draws, Part, Posterior, Ranker, spaced, with_paths};
 use crate::random::unit;
 use crate::{Error, Nuts, Result};
 
@@ -15,6 +19,7 @@ const MAX_SIMULATIONS: usize = 1_000_000;
 const MIN_KEPT: f64 = 16.0;
 /// Only this many simulations' names are held at a time.
 const AT_ONCE: usize = 256;
+const NOUN: &str = "simulation";
 
 /// One simulation's truth, in the order of the posterior's names, and the fit to its data.
 pub struct Trial {
@@ -25,35 +30,81 @@ pub struct Trial {
 pub type Conduct<'a> = dyn Fn(&Nuts, &mut ChaCha8Rng, &mut Mishaps) -> Result<Trial> + Sync + 'a;
 
 pub fn calibrate(nuts: &Nuts, simulations: usize, conduct: &Conduct) -> Result<Calibration> {
+    check(nuts, simulations)?;
+    let (seed, mut tally) =
+        (nuts.seed.unwrap_or_else(|| rand::random::<u32>().into()), Tally::default());
+    let all = Vec::from_iter(0..simulations);
+    simulate_each(&nuts.clone().seed(seed), &all, conduct, |outcome| tally.add(outcome))?;
+    tally.judged(seed)
+}
+
+pub fn part(
+    (facts, nuts): (Facts, &Nuts),
+    (simulations, only): (usize, impl IntoIterator<Item = usize>),
+    conduct: &Conduct,
+) -> Result<Part> {
+    check(nuts, simulations)?;
+    Part::new((facts, nuts), (NOUN, simulations), only, |indices| {
+        let mut outcomes = Vec::new();
+        simulate_each(nuts, indices, conduct, |outcome| {
+            outcomes.push(outcome);
+            Ok(())
+        })?;
+        Ok(outcomes)
+    })
+}
+
+impl Calibration {
+    /// The calibration that one machine would have made, from saved parts in any order; [`Part`]
+    /// has an example.
+    ///
+    /// # Errors
+    ///
+    /// If a file is damaged, if the parts repeat or lack a simulation, or if they differ in model,
+    /// data or settings.
+    pub fn merge(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self> {
+        let whole = with_paths(paths, |paths| Part::merge(NOUN, paths))?;
+        let mut tally = Tally::default();
+        whole.pieces.into_iter().try_for_each(|outcome| tally.add(outcome))?;
+        tally.judged(whole.seed)
+    }
+}
+
+fn check(nuts: &Nuts, simulations: usize) -> Result<()> {
     if !(MIN_SIMULATIONS..=MAX_SIMULATIONS).contains(&simulations) {
         return Err(Error::Settings(format!(
             "`simulations` must be from {MIN_SIMULATIONS} to {MAX_SIMULATIONS}, but is {simulations}"
         )));
     }
-    let (seed, mut tally) =
-        (nuts.seed.unwrap_or_else(|| rand::random::<u32>().into()), Tally::default());
-    // The threads go to the simulations, so that no more fits than that are in memory.
-    let each_fit = nuts.clone().threads(nuts.threads.unwrap_or(1).min(1));
-    // The first goes alone, so that an error which all would meet comes soon.
-    tally.add(0, simulate(&each_fit, seed, 0, conduct)?)?;
-    for first in (1..simulations).step_by(AT_ONCE) {
-        let indices = first..simulations.min(first + AT_ONCE);
-        let work = |_, index| simulate(&each_fit, seed, index, conduct);
-        let outcomes = nuts.clone().chains(AT_ONCE).for_each(indices.clone().collect(), work)?;
-        indices.zip(outcomes).try_for_each(|(index, outcome)| tally.add(index, outcome?))?;
+    if nuts.control.checkpoint.is_some() || nuts.only_chains.is_some() {
+        let problem = "`checkpoint` and `only_chains` serve one fit; to keep or to split a \
+                       calibration, save its simulations in parts, with `calibrate_part`";
+        return Err(Error::Settings(problem.into()));
     }
-    let Tally { unknowns, mishaps, .. } = tally;
-    if simulations - mishaps.unstarted.times < MIN_SIMULATIONS {
-        return Err(Error::Settings(format!(
-            "{} of {simulations} fits gave no draws, which leaves too few to judge. The first said: {}",
-            mishaps.unstarted.times, mishaps.unstarted.first
-        )));
-    }
-    let count = unknowns.len();
-    let rows = unknowns.into_iter().map(|(name, ranks)| CalibrationRow::new(name, ranks, count));
-    Ok(Calibration { rows: rows.collect(), simulations, seed, mishaps })
+    Ok(())
 }
 
+/// The settings have a seed.
+fn simulate_each(
+    nuts: &Nuts,
+    indices: &[usize],
+    conduct: &Conduct,
+    mut take: impl FnMut(Outcome) -> Result<()>,
+) -> Result<()> {
+    // The threads go to the simulations, so that no more fits than that are in memory.
+    let each_fit = nuts.clone().threads(nuts.threads.unwrap_or(1).min(1));
+    let work = |_, index| caught(|| simulate(&each_fit, index, conduct));
+    // The first goes alone, so that an error which all would meet comes soon.
+    let Some((&first, rest)) = indices.split_first() else { return Ok(()) };
+    take(work(0, first)?)?;
+    for some in rest.chunks(AT_ONCE) {
+        let outcomes = nuts.clone().chains(AT_ONCE).for_each(some.into(), work)?;
+        outcomes.into_iter().try_for_each(|outcome| take(outcome?))?;
+    }
+    Ok(())
+}
+
+#[derive(Serialize, Deserialize)]
 struct Outcome {
     ranks: Vec<(String, f64)>,
     mishaps: Mishaps,
@@ -66,10 +117,12 @@ struct Tally {
     /// Each name's place among those, and the last simulation that had it.
     places: HashMap<String, (usize, Option<usize>)>,
     mishaps: Mishaps,
+    simulations: usize,
 }
 
 impl Tally {
-    fn add(&mut self, simulation: usize, outcome: Outcome) -> Result<()> {
+    fn add(&mut self, outcome: Outcome) -> Result<()> {
+        self.simulations += 1;
         self.mishaps.extend(outcome.mishaps);
         for (name, rank) in outcome.ranks {
             let (place, last) = self.places.entry(name).or_insert_with_key(|name| {
@@ -77,26 +130,45 @@ impl Tally {
                 (self.unknowns.len() - 1, None)
             });
             let (name, ranks) = &mut self.unknowns[*place];
-            if last.replace(simulation) == Some(simulation) {
+            if last.replace(self.simulations) == Some(self.simulations) {
                 return Err(Error::Settings(format!("two unknowns have the name `{name}`")));
             }
             ranks.push(rank);
         }
         Ok(())
     }
+
+    fn judged(self, seed: u64) -> Result<Calibration> {
+        let Self { unknowns, mishaps, simulations, .. } = self;
+        if simulations.saturating_sub(mishaps.unstarted.times) < MIN_SIMULATIONS {
+            return Err(Error::Settings(format!(
+                "{} of {simulations} fits gave no draws, which leaves too few to judge. The first said: {}",
+                mishaps.unstarted.times, mishaps.unstarted.first
+            )));
+        }
+        let count = unknowns.len();
+        let rows =
+            unknowns.into_iter().map(|(name, ranks)| CalibrationRow::new(name, ranks, count));
+        Ok(Calibration { rows: rows.collect(), simulations, seed, mishaps })
+    }
 }
 
-fn simulate(nuts: &Nuts, seed: u64, index: usize, conduct: &Conduct) -> Result<Outcome> {
+fn simulate(nuts: &Nuts, index: usize, conduct: &Conduct) -> Result<Outcome> {
+    let seed = nuts.seed.expect("Lacuna's bug: a calibration has no seed");
     let (mut rng, mut mishaps) = (ChaCha8Rng::seed_from_u64(seed), Mishaps::default());
     rng.set_stream(index as u64);
     let Trial { truth, fit } = conduct(&nuts.clone().seed(rng.next_u64()), &mut rng, &mut mishaps)?;
     let posterior = match fit {
         Ok(posterior) => posterior,
+        Err(Error::Unfinished { .. }) => {
+            let report = "the calibration was cancelled, or `until_ess` ran out of memory".into();
+            return Err(Error::Unfinished { report, draws: Box::new(()) });
+        }
         Err(ref error) if let Some(posterior) = error.posterior() => {
             mishaps.unreliable.add(1, || error.to_string());
             posterior.clone()
         }
-        Err(error @ Error::Settings(_)) => return Err(error),
+        Err(error @ (Error::Settings(_) | Error::Panic(_))) => return Err(error),
         // Which fits start depends on their data alone, so the others' ranks are still uniform.
         Err(error) => {
             mishaps.unstarted.add(1, || error.to_string());

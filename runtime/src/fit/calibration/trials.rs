@@ -2,15 +2,35 @@
 
 use rand::{Rng, rngs::ChaCha8Rng};
 
-use super::ranks::{Trial, calibrate};
+use super::ranks::{Conduct, Trial, calibrate, part};
 use super::{Calibration, Mishaps};
 use crate::density::{Dataset, LogDensity, ModelDensity, Recorder, Simulator};
-use crate::fit::fit;
+use crate::error::caught;
+use crate::files::Facts;
+use crate::fit::{Part, fit, identity};
 use crate::{Error, Nuts, Result};
 
 const MAX_TRIES: usize = 1000;
 
 pub fn of_model(data: &Dataset, nuts: &Nuts, simulations: usize) -> Result<Calibration> {
+    caught(|| with_trials(data, nuts, |conduct| calibrate(nuts, simulations, conduct)))
+}
+
+pub fn part_of_model(
+    data: &Dataset,
+    nuts: &Nuts,
+    simulations: usize,
+    only: impl IntoIterator<Item = usize>,
+) -> Result<Part> {
+    let origin = (identity::of_dataset(data), nuts);
+    caught(|| with_trials(data, nuts, |conduct| part(origin, (simulations, only), conduct)))
+}
+
+fn with_trials<T>(
+    data: &Dataset,
+    nuts: &Nuts,
+    run: impl FnOnce(&Conduct) -> Result<T>,
+) -> Result<T> {
     let bind = |data| ModelDensity::new(data, nuts.binding);
     bind(data.clone())?;
     let (simulator, recorder) = (Simulator::new(data)?, Recorder::new(data)?);
@@ -25,6 +45,9 @@ pub fn of_model(data: &Dataset, nuts: &Nuts, simulations: usize) -> Result<Calib
                 },
                 Err(error) => error,
             };
+            if let Error::Panic(_) = error {
+                return Err(error);
+            }
             mishaps.redrawn.add(1, || error.to_string());
         }
         Err(Error::Settings(format!(
@@ -33,7 +56,7 @@ pub fn of_model(data: &Dataset, nuts: &Nuts, simulations: usize) -> Result<Calib
             mishaps.redrawn.first
         )))
     };
-    calibrate(nuts, simulations, &|nuts, rng, mishaps| {
+    run(&|nuts, rng, mishaps| {
         let (world, density) = usable(rng, mishaps)?;
         let unknowns = density.coordinates.listed(&density.dataset).into_iter();
         let truth = unknowns.map(|(variable, element, _)| world.cells[variable][element]).collect();
@@ -85,15 +108,37 @@ impl Nuts {
         simulations: usize,
         simulate: impl Fn(u64) -> Result<(Vec<f64>, D)> + Sync,
     ) -> Result<Calibration> {
-        calibrate(self, simulations, &|nuts, rng, _| {
-            let (truth, density) = simulate(rng.next_u64() >> 1)?;
-            if truth.len() != density.dimension() || !truth.iter().all(|x| x.is_finite()) {
-                return Err(Error::Settings(format!(
-                    "a true position must be {} finite number(s), as its density takes, but one is {truth:?}",
-                    density.dimension()
-                )));
-            }
-            Ok(Trial { truth, fit: nuts.sample(&density) })
-        })
+        calibrate(self, simulations, &|nuts, rng, _| by_hand(&simulate, nuts, rng))
     }
+
+    /// As [`Model::calibrate_part`](crate::Model::calibrate_part), for a hand-written density.
+    /// Nothing can check that every part has the same `simulate`.
+    ///
+    /// # Errors
+    ///
+    /// As there, and as [`Self::calibrate`].
+    pub fn calibrate_part<D: LogDensity>(
+        &self,
+        simulations: usize,
+        only: impl IntoIterator<Item = usize>,
+        simulate: impl Fn(u64) -> Result<(Vec<f64>, D)> + Sync,
+    ) -> Result<Part> {
+        let origin = (Facts::default().with("model", "a hand-written density"), self);
+        part(origin, (simulations, only), &|nuts, rng, _| by_hand(&simulate, nuts, rng))
+    }
+}
+
+fn by_hand<D: LogDensity>(
+    simulate: impl Fn(u64) -> Result<(Vec<f64>, D)>,
+    nuts: &Nuts,
+    rng: &mut ChaCha8Rng,
+) -> Result<Trial> {
+    let (truth, density) = simulate(rng.next_u64() >> 1)?;
+    if truth.len() != density.dimension() || !truth.iter().all(|x| x.is_finite()) {
+        return Err(Error::Settings(format!(
+            "a true position must be {} finite number(s), as its density takes, but one is {truth:?}",
+            density.dimension()
+        )));
+    }
+    Ok(Trial { truth, fit: nuts.sample(&density) })
 }

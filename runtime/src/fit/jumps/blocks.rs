@@ -1,6 +1,7 @@
 //! The continuous unknowns of each row or group that also has discrete ones, and their mode under
 //! each combination of those.
 
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
 use crate::density::spec::{Leaf, Level, LevelId};
@@ -16,7 +17,7 @@ const NUDGE: f64 = 1e-4;
 /// A block's coordinates are nudged in this many turns at most.
 const MAX_TURNS: usize = 8;
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Mode {
     /// For each of its block's coordinates.
     pub spans: Vec<Span>,
@@ -24,7 +25,7 @@ pub struct Mode {
     log_volume: f64,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Span {
     pub centre: f64,
     pub scale: f64,

@@ -22,6 +22,9 @@ const NEGLIGIBLE: f64 = 20.0;
 /// Every mode is proposed at times, or a chain could never leave a slight one.
 const LEAST_LOG_CHANCE: f64 = -3.0;
 
+/// What [`Jumps`] has found, and the gradients that it has taken.
+pub type JumpsState = (Vec<(usize, Vec<Mode>)>, u64);
+
 pub struct Jumps {
     blocks: Blocks,
     /// The blocks that need to jump, by number, with their modes.
@@ -47,6 +50,14 @@ impl Jumps {
 
     pub fn gradients(&self) -> u64 {
         self.blocks.gradients
+    }
+
+    pub fn state(&self) -> JumpsState {
+        (self.split.clone(), self.blocks.gradients)
+    }
+
+    pub fn restore(&mut self, state: JumpsState) {
+        (self.split, self.blocks.gradients) = state;
     }
 
     pub fn survey(&mut self, density: &mut ModelDensity, position: &[f64], scales: &[f64]) {
