@@ -170,10 +170,7 @@ impl<M: Model> Imputations<M> {
     }
 
     fn computed(&self, id: VariableId, elements: &[usize], draw: &[f64]) -> Vec<f64> {
-        let node = self.dataset().spec.variables[id].value;
-        self.fit
-            .fitted
-            .by_element(&[draw], elements, |evaluator, elements| evaluator.values(node, elements))
+        self.fit.fitted.values_of(id, elements, &[draw])
     }
 
     /// How many rows a data set has in the long file, and each column with its header.

@@ -3,6 +3,7 @@
 mod arithmetic;
 mod audit;
 mod confounding;
+mod elements;
 mod imputations;
 mod pooling;
 mod sheet;

@@ -5,6 +5,7 @@ use std::fmt;
 
 use super::{Detail, Omission, Sheet, confounding, table, trouble};
 use crate::fit::{Convergence, Draws, Fit, Posterior, Ranker};
+use crate::sampler::Run;
 
 pub const INTERVAL_MASS: f64 = 0.89;
 
@@ -84,23 +85,27 @@ impl Posterior {
             SummaryRow::new(name.clone(), label, &self.draws_at(index), &ranker)
         };
         let rows: Vec<SummaryRow> = self.names().par_iter().enumerate().map(row).collect();
-        let chains = self.run().chains.len();
-        let warmups = self.run().chains.iter().map(|chain| chain.warmup);
-        let (least, most) = (warmups.clone().min().unwrap_or(0), warmups.max().unwrap_or(0));
-        let draws = match self.run().dimension {
-            0 => "independent draws".into(),
-            _ if least == most => format!("draws after {least} of warm-up"),
-            _ => format!("draws after {least} to {most} of warm-up"),
-        };
-        let heading = format!(
-            "{} chain{} of {} {draws}, seed {}",
-            chains,
-            if chains == 1 { "" } else { "s" },
-            self.run().draws(),
-            self.seed()
-        );
-        Summary { heading, trouble: trouble::in_words(self, &rows), rows, omissions: Vec::new() }
+        let trouble = trouble::in_words(self, &rows);
+        Summary { heading: heading(self.run()), trouble, rows, omissions: Vec::new() }
     }
+}
+
+fn heading(run: &Run) -> String {
+    let (chains, count, seed) = (run.chains.len(), run.draws(), run.seed);
+    if run.is_quap {
+        return format!("Quadratic approximation, {} draws, seed {seed}", run.len());
+    }
+    let warmups = run.chains.iter().map(|chain| chain.warmup);
+    let (least, most) = (warmups.clone().min().unwrap_or(0), warmups.max().unwrap_or(0));
+    let mut draws = match run.dimension {
+        0 => "independent draws".into(),
+        _ if least == most => format!("draws after {least} of warm-up"),
+        _ => format!("draws after {least} to {most} of warm-up"),
+    };
+    if run.settings.thin > 1 {
+        draws += &format!(", one in {} kept", run.settings.thin);
+    }
+    format!("{chains} chain{} of {count} {draws}, seed {seed}", if chains == 1 { "" } else { "s" })
 }
 
 impl SummaryRow {

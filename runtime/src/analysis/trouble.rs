@@ -1,7 +1,7 @@
 //! Reasons to doubt a summary, in words.
 
 use super::SummaryRow;
-use crate::fit::{Posterior, divergences_in_words, listed, normal_scores};
+use crate::fit::{Posterior, caveats, divergences_in_words, listed, normal_scores};
 use crate::math::dot;
 
 /// Vehtari et al. (2021) ask for this ESS, and for an R-hat under 1.01.
@@ -10,7 +10,7 @@ const MIN_ESS: f64 = 400.0;
 const MIN_EBFMI: f64 = 0.3;
 
 pub fn in_words(posterior: &Posterior, rows: &[SummaryRow]) -> Vec<String> {
-    let mut trouble = Vec::from_iter(divergences_in_words(posterior));
+    let mut trouble = Vec::from_iter(caveats(posterior).chain(divergences_in_words(posterior)));
 
     // Among thousands of unknowns, the largest R-hat passes 1.01 by chance.
     let max_rhat = 1.0 + 0.005 * (rows.len() as f64).log10().max(2.0);

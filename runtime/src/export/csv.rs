@@ -4,8 +4,8 @@ use rayon::prelude::*;
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::whole_file::write_whole;
 use crate::analysis::{Cell, Sheet};
+use crate::files::write_whole;
 use crate::{Fit, Posterior, Result};
 
 /// How many numbers are turned into text, by all threads, between one write and the next.
@@ -54,7 +54,8 @@ fn write_draws(posterior: &Posterior, out: &mut dyn Write) -> io::Result<()> {
 
     let run = posterior.run();
     let line = |&(draw, position): &(usize, &[f64])| {
-        let mut line = format!("{},{}", draw / run.draws() + 1, draw % run.draws() + 1);
+        let mut line =
+            format!("{},{}", run.chains[draw / run.draws()].index + 1, draw % run.draws() + 1);
         let mut digits = ryu::Buffer::new();
         for entry in posterior.entries() {
             let value = position[entry.coordinate];

@@ -11,6 +11,15 @@ pub fn escaped(text: &str) -> String {
     html_escape::encode_text(&one_line(text)).into_owned()
 }
 
+/// A paragraph, with what stands between backticks as code.
+pub fn prose(text: &str) -> String {
+    let part = |(at, part)| match at % 2 {
+        0 => escaped(part),
+        _ => format!("<code>{}</code>", escaped(part)),
+    };
+    format!("<p>{}</p>\n", String::from_iter(text.split('`').enumerate().map(part)))
+}
+
 /// With its caption and notes. It needs no style sheet. A notebook would take dollars in a label
 /// for mathematics, but for the classes.
 pub fn table(sheet: &Sheet) -> String {
@@ -37,6 +46,6 @@ pub fn table(sheet: &Sheet) -> String {
         }
     }
     page += "</tbody>\n</table>\n";
-    page.extend(sheet.notes.iter().map(|note| element("p", note)));
+    page.extend(sheet.notes.iter().map(|note| prose(note)));
     page + "</div>\n"
 }

@@ -4,9 +4,9 @@ use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use super::csv::{MISSING, quoted};
-use super::whole_file::write_whole;
 use crate::analysis::{Imputations, LongColumn};
 use crate::data::{Cells, Element};
+use crate::files::write_whole;
 use crate::{Error, Model, Result};
 
 impl<M: Model> Imputations<M> {

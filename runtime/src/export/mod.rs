@@ -4,8 +4,10 @@ mod csv;
 mod html;
 mod long;
 mod markup;
+mod pictures;
+mod report;
+mod report_plots;
 mod tables;
-mod whole_file;
 
 pub mod api {
     pub use super::tables::Tabular;

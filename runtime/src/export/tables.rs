@@ -3,9 +3,10 @@
 use std::io::Write;
 use std::path::Path;
 
-use super::{csv, html, markup, whole_file::write_whole};
-use crate::analysis::{Detail, Sheet};
-use crate::{Result, SideBySide, Summary};
+use super::{csv, html, markup};
+use crate::analysis::{Cell, Detail, Sheet};
+use crate::files::write_whole;
+use crate::{MissingCells, Missingness, Result, SideBySide, Summary};
 
 /// A result that is a table, such as a [`Summary`]. In each format your labels stay text: they
 /// start no formula, link or command.
@@ -89,5 +90,21 @@ impl Tabular for Summary {
 impl Tabular for SideBySide {
     fn sheet(&self, _: Detail) -> Sheet {
         self.sheet()
+    }
+}
+
+impl Tabular for Missingness {
+    fn sheet(&self, _: Detail) -> Sheet {
+        let cells = |&MissingCells { ref name, missing, cells }: &MissingCells| {
+            let (missing, cells) = (missing as f64, cells as f64);
+            let share = Cell::Figure(missing / cells, crate::plots::percent(missing / cells));
+            vec![Cell::text(name), Cell::fixed(missing, 0), Cell::fixed(cells, 0), share]
+        };
+        let lost = format!("Complete cases would lose {} row(s).", self.incomplete_rows().len());
+        let predictors = self.predictors().iter().map(ToString::to_string);
+        Sheet {
+            notes: [lost].into_iter().chain(predictors).collect(),
+            ..Sheet::new(&["column", "missing", "of", "share"], self.columns().iter().map(cells))
+        }
     }
 }

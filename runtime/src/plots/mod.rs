@@ -1,5 +1,40 @@
-//! Pictures of a fit, as SVG.
+//! Pictures of a fit, as SVG. Each file turns one kind of result into a scene, and `drawing` draws it.
+
+mod calibration;
+mod chains;
+mod choice;
+mod density;
+mod drawing;
+mod forest;
+mod missingness;
+mod pairs;
+mod plot;
+mod scatter;
+mod smoothing;
+
+use rand::{SeedableRng, rngs::ChaCha8Rng, seq::index};
+
+pub use choice::{Choice, Wanted};
+pub use plot::Plot;
+pub use scatter::Scatter;
 
 pub mod api {
-    pub use crate::{analysis::api::*, export::api::*};
+    pub use super::choice::Variables;
+    pub use super::plot::Plot;
+}
+
+/// The legend's words for [`INTERVAL_MASS`](crate::analysis::INTERVAL_MASS).
+const INTERVAL: &str = "89% interval";
+
+/// At most this many, in their order. Evenly spaced ones could all be of one visit or season, so
+/// they are picked at random, and alike each time.
+fn some_of<T: Copy>(all: &[T], most: usize) -> Vec<T> {
+    let mut rng = ChaCha8Rng::seed_from_u64(0);
+    let mut places = index::sample(&mut rng, all.len(), most.min(all.len())).into_vec();
+    places.sort_unstable();
+    places.into_iter().map(|place| all[place]).collect()
+}
+
+pub fn percent(share: f64) -> String {
+    format!("{:.0}%", 100.0 * share)
 }
