@@ -50,7 +50,7 @@ fn declaration(spec: &Spec, id: VariableId) -> Option<String> {
 }
 
 pub fn is_matrix(spec: &Spec, id: VariableId) -> bool {
-    spec.variables[id].axes.iter().any(|&axis| matches!(spec.axes[axis], Axis::Columns(_)))
+    matches!(*spec.variables[id].axes, [first, _] if matches!(spec.axes[first], Axis::Rows(_)))
 }
 
 fn rust_name(element: Element) -> &'static str {

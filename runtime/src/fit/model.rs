@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::reading::from_table;
-use super::{Calibration, CompleteCases, Fit, calibration, fit};
+use super::{Calibration, CompleteCases, Fit, Part, Summarised, calibration, fit};
 use crate::Result;
 use crate::data::{FieldValue, Table};
 use crate::density::spec::Spec;
@@ -77,6 +77,16 @@ pub trait Model: Compiled {
         fit(self.bind(nuts)?, nuts).map(Fit::new)
     }
 
+    /// As [`Model::sample`], keeping only running summaries of the variables named, whose draws would
+    /// not fit in memory; see [`Summarised`].
+    ///
+    /// # Errors
+    ///
+    /// As there, and if a name is not that of a parameter or of a column of numbers or flags.
+    fn sample_summarising(&self, nuts: &Nuts, variables: &[&str]) -> Result<Summarised<Self>> {
+        Summarised::sample(self, nuts, variables)
+    }
+
     /// Checks the data and gives the log density that [`Model::sample`] would draw from with these settings; see
     /// [`ModelDensity`] for an example.
     ///
@@ -124,6 +134,20 @@ pub trait Model: Compiled {
     /// of its censoring to simulate it, or if too few simulations can be fitted.
     fn calibrate(&self, nuts: &Nuts, simulations: usize) -> Result<Calibration> {
         calibration::of_model(&dataset_of(self)?, nuts, simulations)
+    }
+
+    /// Only these of the simulations of [`Model::calibrate`], counted from 0; see [`Part`].
+    ///
+    /// # Errors
+    ///
+    /// As there, and if the settings have no seed.
+    fn calibrate_part(
+        &self,
+        nuts: &Nuts,
+        simulations: usize,
+        only: impl IntoIterator<Item = usize>,
+    ) -> Result<Part> {
+        calibration::part_of_model(&dataset_of(self)?, nuts, simulations, only)
     }
 }
 

@@ -64,6 +64,10 @@ impl Calibration {
     /// data or settings.
     pub fn merge(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self> {
         let whole = with_paths(paths, |paths| Part::merge(NOUN, paths))?;
+        let mut ranks = whole.pieces.iter().flat_map(|outcome: &Outcome| &outcome.ranks);
+        if !ranks.all(|(_, rank)| (0.0..=1.0).contains(rank)) {
+            return Err(Error::Settings("a part is malformed: a rank is not from 0 to 1".into()));
+        }
         let mut tally = Tally::default();
         whole.pieces.into_iter().try_for_each(|outcome| tally.add(outcome))?;
         tally.judged(whole.seed)
