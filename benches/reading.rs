@@ -1,5 +1,6 @@
 //! Times `from_csv` on ten columns, beside the csv crate on the same file.
 
+#[expect(dead_code, reason = "this uses only its timing and random numbers")]
 mod support;
 
 use lacuna::prelude::*;

@@ -1,6 +1,7 @@
 //! Files as people save them give the clean file's data, or say what is wrong.
 
 use lacuna::prelude::*;
+use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 
 use crate::models::{Single, Survey};
 use crate::support::{assert_mentions, read};
@@ -140,12 +141,17 @@ fn a_fault_is_placed_however_far_down_it_is() {
 }
 
 #[test]
-fn long_files_keep_every_row_in_order() {
-    for rows in [2047, 2048, 2049, 4096, 50_000] {
-        let y = Vec::from_iter((0..rows).map(|row| (row % 7 != 3).then_some(f64::from(row) / 4.0)));
-        let line = |cell: &Option<f64>| cell.map_or("\n".into(), |y| format!("{y}\n"));
-        let text = format!("y\n{}0\n", String::from_iter(y.iter().map(line)));
-        assert_eq!(read::<Single>(text).unwrap().y, [y, vec![Some(0.0)]].concat());
+fn numbers_are_those_that_rust_parses() {
+    let mut rng = ChaCha8Rng::seed_from_u64(0);
+    let cell = |_| {
+        let number = rng.random_range(-1.0..1.0) * 10_f64.powi(rng.random_range(-3..17));
+        format!("{number:.*}", rng.random_range(0..18))
+    };
+    let cells = Vec::from_iter((0..20_000).map(cell));
+    let expected = Vec::from_iter(cells.iter().map(|cell| cell.parse().ok().map(f64::to_bits)));
+    for mark in [".", ","] {
+        let y = read::<Single>(format!("y\n{}", cells.join("\n").replace('.', mark))).unwrap().y;
+        assert!(y.iter().map(|y| y.map(f64::to_bits)).eq(expected.iter().copied()));
     }
 }
 

@@ -8,3 +8,4 @@ mod mutation;
 #[path = "../support/mod.rs"]
 mod support;
 mod tables;
+mod threads;

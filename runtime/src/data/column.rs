@@ -40,8 +40,7 @@ fn plain_code(code: &str) -> String {
 }
 
 /// Takes a column's cells in order.
-// Threads fill neighbouring readers, which must not share a cache line.
-#[repr(align(128))]
+#[derive(Clone)]
 pub struct ColumnReader<'a> {
     pub request: Request,
     pub header: String,
@@ -131,6 +130,18 @@ impl<'a> ColumnReader<'a> {
         Ok(())
     }
 
+    /// Adds the cells that follow these. False if the two together have a third code.
+    pub fn append(&mut self, later: Self) -> bool {
+        self.numbers.append(later.numbers, self.values.len());
+        let codes = Vec::from_iter(later.labels.labels.iter().map(|label| self.labels.code(label)));
+        if self.request.element == Element::Text {
+            self.values.extend(labels::recoded(later.values, &codes));
+        } else {
+            self.values.extend(later.values);
+        }
+        self.request.true_if.is_none() || self.labels.labels.len() <= 2
+    }
+
     pub fn finish(self) -> Result<Cells> {
         match self.request.element {
             Element::Text => {
@@ -162,14 +173,18 @@ impl<'a> ColumnReader<'a> {
 
     /// A cell of a numeric or boolean column that is no number of its type.
     fn word(&self, text: &str, number: Option<f64>) -> Result<f64, String> {
-        let element = self.request.element;
-        if is_any(text, &MISSING) || self.is_listed_missing(text, || number) {
-            return self.gap();
+        match self.request.element {
+            _ if self.is_listed_missing(text, || number) => self.gap(),
+            Element::Flag if is_any(text, &TRUE) => Ok(1.0),
+            Element::Flag if is_any(text, &FALSE) => Ok(0.0),
+            _ if is_any(text, &MISSING) => self.gap(),
+            _ => Err(unreadable(text).map_or_else(|| self.misfit(text, number), String::from)),
         }
-        unreadable(text).map_or(Ok(()), Err)?;
+    }
+
+    fn misfit(&self, text: &str, number: Option<f64>) -> String {
+        let element = self.request.element;
         let wanted = match element {
-            Element::Flag if is_any(text, &TRUE) => return Ok(1.0),
-            Element::Flag if is_any(text, &FALSE) => return Ok(0.0),
             Element::Flag => "true or false, yes or no, or 1 or 0".into(),
             Element::Count => format!("a whole number from 0 to {}", u32::MAX),
             _ => "a finite number".to_owned(),
@@ -199,7 +214,7 @@ impl<'a> ColumnReader<'a> {
             }
             _ => "if it is a code for a missing cell, list it in `TableReader::missing`".to_owned(),
         };
-        Err(format!("is not {wanted}; {hint}"))
+        format!("is not {wanted}; {hint}")
     }
 
     fn gap(&self) -> Result<f64, String> {

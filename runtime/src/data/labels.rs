@@ -24,7 +24,7 @@ pub fn skeleton(label: &str) -> String {
 /// that look alike may be a slip or may be `Aa` and `aa`, so they are refused.
 pub fn settle(
     written: &[String],
-    mut codes: Vec<f64>,
+    codes: Vec<f64>,
     request: &Request,
     is_exact: bool,
 ) -> Result<Cells> {
@@ -40,14 +40,17 @@ pub fn settle(
             _ => settled.code(&label),
         }
     };
-    let recoded = Vec::from_iter(written.iter().map(recode));
-    for code in codes.iter_mut().filter(|code| !code.is_nan()) {
-        *code = recoded[*code as usize];
-    }
+    let codes = recoded(codes, &Vec::from_iter(written.iter().map(recode)));
     if !is_exact && !request.names_rows && request.categories.is_empty() {
         refuse_lookalikes(&settled.labels, &codes, request.header)?;
     }
     Ok(Cells::Text { labels: settled.labels, codes })
+}
+
+/// Missing cells stay so.
+pub fn recoded(mut codes: Vec<f64>, new: &[f64]) -> Vec<f64> {
+    codes.iter_mut().filter(|code| !code.is_nan()).for_each(|code| *code = new[*code as usize]);
+    codes
 }
 
 fn refuse_lookalikes(labels: &[String], codes: &[f64], header: &str) -> Result<()> {

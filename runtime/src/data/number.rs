@@ -7,6 +7,7 @@ use crate::{Error, Result};
 const BETWEEN_THOUSANDS: [char; 6] = [' ', '\u{a0}', '\u{2009}', '\u{202f}', '\'', '\u{2019}'];
 const SIGNS: [char; 3] = ['-', '+', '\u{2212}'];
 
+#[derive(Clone)]
 pub struct NumberReader {
     stated_mark: Option<char>,
     point: Sightings,
@@ -16,7 +17,7 @@ pub struct NumberReader {
 }
 
 /// The row and text of the first cells in which a mark was taken for the decimal mark.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Sightings {
     certain: Option<(usize, String)>,
     /// As in `1,234`, where it might stand between thousands.
@@ -35,15 +36,24 @@ impl NumberReader {
 
     #[inline]
     pub fn read(&mut self, text: &str, row: usize) -> Option<f64> {
-        if self.stated_mark != Some(',')
-            && let Ok(number) = text.parse()
-        {
-            if self.point.certain.is_none() && text.bytes().any(|byte| byte == b'.') {
-                self.note('.', text, row);
+        let (number, mark) = match short_decimal(text.as_bytes()) {
+            Some(short) => short,
+            None if !text.ends_with(|last: char| last.is_ascii_digit() || ".,".contains(last)) => {
+                return None;
             }
-            return Some(number);
+            None => match text.parse() {
+                Ok(number) => (number, text.contains('.').then_some('.')),
+                Err(_) => return self.rewrite(text, row).map(|(number, _)| number),
+            },
+        };
+        match mark {
+            Some(mark) if self.stated_mark == Some(other(mark)) => {
+                return self.rewrite(text, row).map(|(number, _)| number);
+            }
+            Some(mark) => self.note(mark, text, row),
+            None => {}
         }
-        self.rewrite(text, row).map(|(number, _)| number)
+        Some(number)
     }
 
     /// Also gives it with a decimal point, an ordinary minus and nothing between thousands.
@@ -70,6 +80,16 @@ impl NumberReader {
         Some((number, &self.plain))
     }
 
+    /// Adds what another has seen in the rows that follow the first `rows`.
+    pub fn append(&mut self, later: Self, rows: usize) {
+        let moved = |cell: Option<(usize, String)>| cell.map(|(row, text)| (rows + row, text));
+        for (seen, later) in [(&mut self.point, later.point), (&mut self.comma, later.comma)] {
+            seen.certain = seen.certain.take().or(moved(later.certain));
+            seen.doubtful = seen.doubtful.take().or(moved(later.doubtful));
+        }
+    }
+
+    #[inline]
     fn note(&mut self, mark: char, text: &str, row: usize) {
         let sightings = if mark == '.' { &mut self.point } else { &mut self.comma };
         if self.stated_mark.is_none() && sightings.certain.is_none() {
@@ -79,6 +99,32 @@ impl NumberReader {
             first.get_or_insert_with(|| (row, quoted(text)));
         }
     }
+}
+
+/// The usual cell, and its mark if it has one. Its digits and their power of ten are both exact in
+/// an `f64`, so one division rounds correctly (Clinger 1990).
+#[inline]
+fn short_decimal(text: &[u8]) -> Option<(f64, Option<char>)> {
+    const POWERS: [f64; 15] =
+        [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
+    let is_negative = *text.first()? == b'-';
+    let unsigned = &text[usize::from(is_negative)..];
+    if unsigned.len() > POWERS.len() || !unsigned.last()?.is_ascii_digit() {
+        return None;
+    }
+    let (mut digits, mut places, mut mark) = (0, 0, None);
+    for (at, &byte) in unsigned.iter().enumerate() {
+        match byte {
+            b'0'..=b'9' => digits = 10 * digits + i64::from(byte - b'0'),
+            b'.' | b',' if mark.is_none() => {
+                (places, mark) = (unsigned.len() - 1 - at, Some(byte.into()));
+            }
+            _ => return None,
+        }
+    }
+    // A branch on the sign would be guessed wrongly half the time.
+    let sign = u64::from(is_negative) << 63;
+    Some((f64::from_bits((digits as f64 / POWERS[places]).to_bits() | sign), mark))
 }
 
 fn other(mark: char) -> char {

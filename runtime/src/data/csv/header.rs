@@ -12,12 +12,12 @@ const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
 /// How many records of title or notes may come first.
 const MAX_PREAMBLE: usize = 100;
 
-/// The header, and the records that follow it. `None` if the text is empty.
+/// The separator and the header. `None` if the text is empty.
 pub fn find<'t>(
     text: &'t str,
     stated: Option<u8>,
     requests: &[Request],
-) -> Option<(Record<'t>, Records<'t>)> {
+) -> Option<(u8, Record<'t>)> {
     let separators = stated.as_ref().map_or(&SEPARATORS[..], std::slice::from_ref);
     let (mut separator, header) =
         by_names(text, separators, requests).or_else(|| by_shape(text, separators))?;
@@ -29,9 +29,7 @@ pub fn find<'t>(
     {
         separator = b';';
     }
-    let mut records = Records::new(text, separator);
-    let header = records.find(|record| record.offset >= header.offset)?;
-    Some((header, records))
+    Some((separator, header))
 }
 
 fn opening(text: &str, separator: u8) -> impl Iterator<Item = Record<'_>> {
@@ -45,15 +43,23 @@ fn by_names<'t>(
     requests: &[Request],
 ) -> Option<(u8, Record<'t>)> {
     let wanted: HashSet<String> = requests.iter().map(|request| loosely(request.header)).collect();
-    let mut candidates = Vec::new();
+    if wanted.is_empty() {
+        return None;
+    }
+    let (mut candidates, mut limit) = (Vec::new(), text.len());
     for &separator in separators {
         for record in opening(text, separator) {
+            let offset = record.offset;
+            if offset > limit {
+                break;
+            }
             let names: HashSet<String> = record.cells().map(loosely).collect();
             let score = (wanted.intersection(&names).count(), record.width_in_use() > 1);
             if score.0 > 0 {
                 candidates.push((score, separator, record));
             }
             if score == (wanted.len(), true) {
+                limit = offset;
                 break;
             }
         }

@@ -4,11 +4,12 @@ use csv::{Reader, ReaderBuilder, StringRecord};
 
 pub struct Records<'t> {
     text: &'t [u8],
+    /// The byte at which the reader began.
+    start: usize,
     reader: Reader<&'t [u8]>,
-    pub separator: u8,
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Record<'t> {
     cells: StringRecord,
     /// As it stands in the text, from the byte at `offset`.
@@ -32,20 +33,24 @@ pub fn line_breaks(text: &[u8]) -> usize {
 
 impl<'t> Records<'t> {
     pub fn new(text: &'t str, separator: u8) -> Self {
+        Self::from_byte(text, separator, 0)
+    }
+
+    pub fn from_byte(text: &'t str, separator: u8, start: usize) -> Self {
         let text = text.as_bytes();
         let reader = ReaderBuilder::new()
             .delimiter(separator)
             .has_headers(false)
             .flexible(true)
-            .from_reader(text);
-        Self { text, reader, separator }
+            .from_reader(&text[start..]);
+        Self { text, start, reader }
     }
 
     /// Reads the next record, passing over empty lines.
     pub fn advance(&mut self, record: &mut Record<'t>) -> bool {
-        let from = self.reader.position().byte() as usize;
+        let from = self.start + self.reader.position().byte() as usize;
         let is_read = self.reader.read_record(&mut record.cells);
-        let to = self.reader.position().byte() as usize;
+        let to = self.start + self.reader.position().byte() as usize;
         record.offset = from + self.text[from..to].iter().take_while(is_break).count();
         record.raw = &self.text[record.offset..to];
         is_read.expect("valid UTF-8 in memory always parses")
@@ -80,10 +85,6 @@ impl Record<'_> {
         (0..self.width()).map(|position| self.cell(position))
     }
 
-    pub fn clear(&mut self) {
-        self.cells.clear();
-    }
-
     /// The csv crate does not say, so this looks at the text.
     pub fn is_quoted(&self, position: usize) -> bool {
         let mut raw = self.raw;
@@ -111,8 +112,8 @@ impl Record<'_> {
     /// The csv crate lets a quote that is never closed take in the rest of the file. A cell that
     /// really spans lines seldom has a whole row's separators on the next one.
     pub fn swallows_rows(&self, separator: u8) -> bool {
-        // Without `any`'s early exit this is a vector loop.
-        if !self.cells.as_slice().bytes().fold(false, |found, byte| found | is_break(&&byte)) {
+        let joined = self.cells.as_slice().as_bytes();
+        if !joined.contains(&b'\n') && !joined.contains(&b'\r') {
             return false;
         }
         let mut lines = self.raw.split(|byte| is_break(&byte)).filter(|line| !line.is_empty());

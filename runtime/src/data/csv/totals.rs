@@ -27,6 +27,7 @@ pub fn ends_in_totals<'v>(
 
 fn last_is_sum(column: &[f64]) -> bool {
     let Some((last, rest)) = column.split_last() else { return false };
-    let terms = rest.iter().filter(|value| value.abs() > 0.0);
-    terms.clone().count() >= MIN_ROWS && (terms.sum::<f64>() - last).abs() < 1e-9 * last.abs()
+    let terms = rest.iter().filter(|value| !value.is_nan());
+    terms.clone().filter(|&&value| value != 0.0).nth(MIN_ROWS - 1).is_some()
+        && (terms.sum::<f64>() - last).abs() < 1e-9 * last.abs()
 }
