@@ -165,7 +165,13 @@ fn through_routine<'g>(
     let outer =
         |x, y| result.with(Op::Routine(Routine::Outer, axis, operands[0].axes(), vec![x, y]));
     match routine {
-        Routine::Largest | Routine::LargestAt => Vec::new(),
+        Routine::Largest | Routine::LargestAt | Routine::Precision => Vec::new(),
+        Routine::Marginal => {
+            let onward = [&[operands[0], adjoint], &operands[2..]].concat();
+            let of_matrices =
+                Op::Routine(Routine::MarginalAdjoint, axis, operands[0].axes(), onward);
+            vec![result.with(of_matrices), -adjoint * operands[5]]
+        }
         Routine::RunningSum => vec![Term::routine(Routine::RunningSumBackwards, axis, &[adjoint])],
         Routine::Cholesky => {
             vec![Term::routine(Routine::CholeskyAdjoint, axis, &[result, adjoint])]

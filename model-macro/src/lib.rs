@@ -85,7 +85,10 @@ fn compile(mut model: Model) -> (Model, Schedule) {
     let integrals =
         model.integrals.iter_mut().flat_map(|each| [&mut each.mask, &mut each.mean, &mut each.sd]);
     integrals.chain(model.unread.values_mut()).for_each(|term| *term = stable(*term));
-    let ends = model.discrete.iter_mut().flat_map(|discrete| &mut discrete.ends);
+    let ends = model
+        .discrete
+        .iter_mut()
+        .flat_map(|discrete| discrete.ends.iter_mut().chain([&mut discrete.mask]));
     let parts =
         model.centrings.iter_mut().flat_map(|each| each.parts.iter_mut().chain([&mut each.covers]));
     let others = ends.chain(parts).chain(model.recipes.iter_mut().flat_map(Recipe::terms));

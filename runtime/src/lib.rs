@@ -75,7 +75,7 @@ pub use density::{
 pub use error::{Error, Result};
 pub use fit::{
     Array, ArrayDraws, Axes, Calibration, CalibrationRow, CompleteCases, Diagnostics, Draws, Fit,
-    Handle, Key, Miscalibration, Model, Posterior, Scalar,
+    Handle, Key, Miscalibration, Model, Posterior, Scalar, TippingPoint, TippingRow,
 };
 pub use math::InstructionSet;
 pub use random::Distribution;
@@ -126,7 +126,7 @@ pub mod prelude {
         ArrayDraws, Diagnostics, Draws, Fit, Handle, Model, Posterior, Summary, model,
     };
     pub use crate::{Calibration, Explanation, Miscalibration, Rewrite, Treatment};
-    pub use crate::{CompleteCases, Imputations, Missingness, Pooled, pool};
+    pub use crate::{CompleteCases, Imputations, Missingness, Pooled, TippingPoint, pool};
     pub use crate::{DualNum, InstructionSet, LogDensity, Matrix, Metric, Nuts};
     #[allow(unused_imports)]
     pub use crate::{

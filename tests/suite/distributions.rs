@@ -3,7 +3,7 @@
 use lacuna::Distribution;
 use lacuna::prelude::*;
 
-use crate::agreement::{STANDARD_ERRORS, assert_mean, map};
+use crate::agreement::{STANDARD_ERRORS, assert_mean};
 
 /// From `scripts/distribution_values.py`.
 const SCIPY: &str = include_str!("distributions.csv");
@@ -178,7 +178,7 @@ fn distributions_of_vectors_agree_with_their_draws_and_their_moments() {
     assert_mean(&fit.draws(M::product), 3.0);
     for (i, j) in [(0, 1), (0, 3), (2, 1), (2, 3)] {
         let rho = fit.draws(M::rho).at(i).at(j);
-        assert_mean(&map(&rho, |rho| rho * rho), 1.0 / (2.0 * 1.5 + 3.0));
+        assert_mean(&rho.map(|rho| rho * rho), 1.0 / (2.0 * 1.5 + 3.0));
         assert_same_moments(Distribution::Lkj(4, 1.5), &[(4 * i + j, rho)]);
     }
     assert_eq!(fit.draws(M::rho).at(2).at(2).interval(1.0), (1.0, 1.0));
@@ -202,8 +202,8 @@ fn distributions_of_labels_agree_with_their_draws() {
     for (distribution, chances) in [ordinal, nominal] {
         assert!((chances.iter().map(|chance| chance.1).sum::<f64>() - 1.0).abs() < 1e-14);
         let draws = Draws::from_chains(&[distribution.simulate(DRAWS, 0).unwrap()]).unwrap();
-        chances.into_iter().for_each(|(y, p)| {
-            assert_mean(&map(&draws, |draw| f64::from(draw == f64::from(y))), p)
-        });
+        chances
+            .into_iter()
+            .for_each(|(y, p)| assert_mean(&draws.map(|draw| f64::from(draw == f64::from(y))), p));
     }
 }

@@ -7,6 +7,7 @@ mod distributions;
 mod gradients;
 mod hard_cases;
 mod interface;
+mod kept_cases;
 mod language;
 mod missing;
 mod references;

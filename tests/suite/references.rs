@@ -2,7 +2,7 @@
 
 use lacuna::prelude::*;
 
-use crate::agreement::{MIN_ESS, STANDARD_ERRORS, map};
+use crate::agreement::{MIN_ESS, STANDARD_ERRORS};
 use crate::cases::*;
 use crate::milk::Milk;
 use crate::shared::{data, reference, with_every_case};
@@ -17,7 +17,7 @@ fn assert_agrees<M: Model>(case: &str) {
         let [mean, mcse, q05, q95] =
             ["mean", "mcse_mean", "q05", "q95"].map(|key| figures[key].as_f64().unwrap());
         let draws = fit.posterior().draws(name).expect(name);
-        let outside = map(&draws, |x| f64::from(x < q05 || x > q95));
+        let outside = draws.map(|x| f64::from(x < q05 || x > q95));
         let ess = draws.ess_bulk().min(draws.ess_tail());
         // Quantiles of a cell that is 0 or 1 do not cut off a tenth, and its mean says all there is.
         let is_flag = draws.probability(true).is_some();

@@ -2,7 +2,7 @@
 
 use lacuna::prelude::*;
 
-use crate::agreement::{assert_correlation, assert_mean, assert_posterior, map};
+use crate::agreement::{assert_correlation, assert_mean, assert_posterior};
 use crate::{assert_mentions, nuts, published_milk};
 
 /// A normal chain: each coordinate over its scale has sd 1 and this correlation with the next.
@@ -100,9 +100,9 @@ fn a_dense_metric_straightens_a_narrow_ridge() {
 fn a_long_run_shows_no_bias_in_a_skewed_density() {
     // The logarithm of an exponential variable.
     let posterior = nuts().draws(200_000).sample(&Curve(|x| (x - x.exp(), 1.0 - x.exp()))).unwrap();
-    let x = map(&posterior.draws("x[0]").unwrap(), f64::exp);
+    let x = posterior.draws("x[0]").unwrap().map(f64::exp);
     assert_posterior(&x, 1.0, 1.0);
-    assert_mean(&map(&x, |x| f64::from(x < 0.01)), -(-0.01f64).exp_m1());
+    assert_mean(&x.map(|x| f64::from(x < 0.01)), -(-0.01f64).exp_m1());
 }
 
 #[test]

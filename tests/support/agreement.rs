@@ -7,15 +7,6 @@ pub const STANDARD_ERRORS: f64 = 4.5;
 /// A small ESS would make any answer pass.
 pub const MIN_ESS: f64 = 300.0;
 
-pub fn map(draws: &Draws, f: impl Fn(f64) -> f64) -> Draws {
-    combine(draws, draws, |x, _| f(x))
-}
-
-fn combine(a: &Draws, b: &Draws, f: impl Fn(f64, f64) -> f64) -> Draws {
-    let chain = |(a, b): (&[f64], &[f64])| a.iter().zip(b).map(|(&a, &b)| f(a, b)).collect();
-    Draws::from_chains(&a.chains().zip(b.chains()).map(chain).collect::<Vec<Vec<f64>>>()).unwrap()
-}
-
 #[track_caller]
 pub fn assert_mean(draws: &Draws, mean: f64) {
     let errors = (draws.mean() - mean) / draws.mcse_mean();
@@ -26,11 +17,11 @@ pub fn assert_mean(draws: &Draws, mean: f64) {
 pub fn assert_posterior(draws: &Draws, mean: f64, sd: f64) {
     assert!(draws.ess_bulk() > MIN_ESS, "{draws:?} have an ESS of {}", draws.ess_bulk());
     assert_mean(draws, mean);
-    assert_mean(&map(draws, |x| (x - mean).powi(2)), sd * sd);
+    assert_mean(&draws.map(|x| (x - mean).powi(2)), sd * sd);
 }
 
 /// For two variables with the same known mean and sd.
 #[track_caller]
 pub fn assert_correlation(a: &Draws, b: &Draws, (mean, sd): (f64, f64), correlation: f64) {
-    assert_mean(&combine(a, b, |a, b| (a - mean) * (b - mean) / (sd * sd)), correlation);
+    assert_mean(&a.combine(b, |a, b| (a - mean) * (b - mean) / (sd * sd)).unwrap(), correlation);
 }

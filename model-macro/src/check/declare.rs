@@ -2,7 +2,7 @@
 
 use proc_macro2::Ident;
 
-use super::{Read, Scope, Variable, timing};
+use super::{Read, Scope, Timing, Variable, timing};
 use crate::graph::VariableId;
 use crate::mistake::{Mistake, Mistakes, nearest};
 use crate::syntax::{
@@ -24,6 +24,8 @@ impl<'s> Scope<'s> {
             varies_by_row: false,
             labels: None,
             group: None,
+            grid: None,
+            is_gridded: false,
             indicates: None,
             is_broken: field.is_some_and(|field| !field.has_known_type),
         });
@@ -35,7 +37,8 @@ impl<'s> Scope<'s> {
             mistakes.keep(self.declare_field(field));
         }
         for id in 0..self.variables.len() {
-            self.variables[id].is_broken |= mistakes.keep(self.find_group(id)).is_none();
+            let found = self.find_group(id).and_then(|()| self.find_grid(id));
+            self.variables[id].is_broken |= mistakes.keep(found).is_none();
         }
         for indicator in &source.indicators {
             mistakes.keep(self.declare_indicator(indicator));
@@ -94,17 +97,19 @@ impl<'s> Scope<'s> {
         let name = indicated(&indicator.name).unwrap_or_default();
         let (column, id) =
             (self.ids.get(&name).copied(), self.add(&indicator.name, Some(indicator)));
-        let (is_broken, has_gaps, group) = column.map_or((false, false, None), |column| {
-            let column = &self.variables[column];
-            (column.is_broken, column.has_gaps(), column.group)
-        });
+        let (is_broken, can_lack, group, grid) =
+            column.map_or((false, false, None, None), |column| {
+                let column = &self.variables[column];
+                (column.is_broken, column.can_lack(), column.group, column.grid)
+            });
         let variable = &mut self.variables[id];
         (variable.indicates, variable.group, variable.is_used) = (column, group, true);
-        variable.is_broken = is_broken || !has_gaps;
-        if is_broken || has_gaps {
+        (variable.grid, variable.is_gridded) = (grid, grid.is_some());
+        variable.is_broken = is_broken || !can_lack;
+        if is_broken || can_lack {
             return Ok(());
         }
-        let incomplete = self.variables.iter().filter(|variable| variable.has_gaps());
+        let incomplete = self.variables.iter().filter(|variable| variable.can_lack());
         let nearest = nearest(&name, incomplete.map(|v| v.name.as_str())).map(str::to_owned);
         Err(Mistake::NeverMissing { name, nearest }.at(&indicator.name))
     }
@@ -113,23 +118,31 @@ impl<'s> Scope<'s> {
         let Some(name) = self.variables[id].field.and_then(|field| field.marks.per.as_ref()) else {
             return Ok(());
         };
+        self.variables[id].group = self.grouping(name, id)?;
+        Ok(())
+    }
+
+    /// The column that a mark on `marked` names for its groups, unless that has a mistake.
+    pub(super) fn grouping(
+        &mut self,
+        name: &Ident,
+        marked: VariableId,
+    ) -> syn::Result<Option<VariableId>> {
         if self.id(name).is_some_and(|group| self.variables[group].is_broken) {
-            self.variables[id].is_broken = true;
-            return Ok(());
+            self.variables[marked].is_broken = true;
+            return Ok(None);
         }
         let names_groups = |&group: &VariableId| {
             let column = &self.variables[group];
-            column.labels.is_some()
-                && !column.has_gaps()
-                && column.field.is_some_and(|field| field.marks.per.is_none())
+            let is_plain = |field: &Field| field.marks.per.is_none() && field.marks.grid.is_none();
+            column.labels.is_some() && !column.is_optional() && column.field.is_some_and(is_plain)
         };
         let group = self
             .id(name)
             .filter(names_groups)
             .ok_or_else(|| Mistake::NotAGroup { name: spelling(name) }.at(name))?;
-        self.variables[id].group = Some(group);
         self.variables[group].is_used = true;
-        Ok(())
+        Ok(Some(group))
     }
 
     /// Returns the names that unknown ones are probably slips for.
@@ -141,6 +154,12 @@ impl<'s> Scope<'s> {
                 .iter()
                 .flat_map(|target| target.indices.iter().flatten())
                 .collect();
+            let lagged = timing::inside(statement, |call| {
+                call.argument("x", 0).filter(|_| call.name == "lag").into_iter().collect()
+            });
+            let totalled = timing::inside(statement, |call| {
+                call.all_arguments().filter(|_| call.is_total()).collect()
+            });
             let mut visit = |expression: &'s Expr, loops: &[&_]| {
                 let ExprKind::Read(read) = &expression.kind else { return };
                 if timing::is_counter(&read.name, loops) {
@@ -188,17 +207,20 @@ impl<'s> Scope<'s> {
                 for target in readers {
                     let child = &mut self.variables[self.ids[&spelling(&target.name)]];
                     if child.statements.iter().any(|&(own, _)| std::ptr::eq(own, statement)) {
-                        child.reads.push(Read {
-                            parent,
-                            token: &read.name,
-                            timing: timing::of(read, target, loops),
-                        });
+                        let total = totalled(read);
+                        let timing = match timing::of(read, target, loops) {
+                            _ if total.is_some() => Timing::Any,
+                            Timing::Same if lagged(read).is_some() => Timing::Earlier,
+                            timing => timing,
+                        };
+                        child.reads.push(Read { parent, token: &read.name, timing, total });
                     }
                 }
             };
-            for expression in left.iter().copied().chain([&statement.right]) {
-                expression.walk(&mut statement.loops.iter().collect(), &mut visit);
+            for index in &left {
+                index.walk(&mut statement.loops.iter().collect(), &mut visit);
             }
+            statement.walk(&mut visit);
         }
         slips
     }
@@ -210,7 +232,19 @@ impl<'s> Scope<'s> {
         }
     }
 
-    pub(super) fn check_fields(&mut self, slips: &[String], mistakes: &mut Mistakes) {
+    pub(super) fn check_fields(
+        &mut self,
+        source: &Source,
+        slips: &[String],
+        mistakes: &mut Mistakes,
+    ) {
+        // Only lowering can then tell whether a column is read where it is missing.
+        let may_skip_gaps = !source.indicators.is_empty()
+            || source.statements.iter().any(|statement| {
+                let is_weighted =
+                    statement.right.modifiers().1.iter().any(|call| call.name == "weighted");
+                !statement.guards.is_empty() || statement.is_censored() || is_weighted
+            });
         // A mark with a mistake may be what uses another field.
         let knows_uses = self.variables.iter().all(|v| v.field.is_none() || !v.is_broken);
         for id in 0..self.variables.len() {
@@ -232,7 +266,7 @@ impl<'s> Scope<'s> {
                     slip.is_broken = true;
                 }
                 _ if unused => mistakes.push(Mistake::UnusedField { name }.at(variable.ident)),
-                _ if variable.has_gaps() && (variable.is_used || !is_indicated) => {
+                _ if variable.is_optional() && !may_skip_gaps => {
                     let element = variable.field.map_or(Element::Real, |field| field.element);
                     mistakes
                         .push(Mistake::GapsWithoutDistribution { name, element }.at(variable.ident))
@@ -247,8 +281,13 @@ impl<'s> Scope<'s> {
 fn conflict(variable: &Variable, statement: &Statement, target: &Indexed) -> Option<Mistake> {
     let name = variable.name.clone();
     let is_let = variable.statements.first().map(|(earlier, _)| !earlier.is_distributed());
-    let overlaps =
-        variable.statements.iter().any(|&earlier| timing::overlap(earlier, (statement, target)));
+    // Binding checks that different guards never hold together.
+    let guards = |own: &Statement| Vec::from_iter(own.guards.iter().map(Expr::to_string));
+    let are_apart = |a: Vec<String>, b: Vec<String>| !a.starts_with(&b) && !b.starts_with(&a);
+    let overlaps = variable.statements.iter().any(|&earlier| {
+        timing::overlap(earlier, (statement, target))
+            && !are_apart(guards(earlier.0), guards(statement))
+    });
     match (is_let, statement.is_distributed()) {
         (Some(true), true) | (Some(false), false) => Some(Mistake::DistributedLet { name }),
         (_, false) if overlaps || variable.field.is_some() => Some(Mistake::DefinedTwice { name }),

@@ -1,6 +1,7 @@
 //! Resolves names, and finds what each variable is, what it depends on and what it runs over.
 
 mod declare;
+mod grids;
 mod kin;
 mod order;
 mod rows;
@@ -8,11 +9,11 @@ mod shapes;
 mod timing;
 
 use proc_macro2::Ident;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use crate::graph::{Axis, VariableId};
 use crate::mistake::{Mistake, Mistakes};
-use crate::syntax::{Field, Indexed, Shape, Source, Statement, indicated, spelling};
+use crate::syntax::{Call, Field, Indexed, Shape, Source, Statement, indicated, spelling};
 pub use timing::Timing;
 
 pub struct Variable<'s> {
@@ -33,6 +34,10 @@ pub struct Variable<'s> {
     pub labels: Option<VariableId>,
     /// For a `#[per]` column, the column of its groups.
     pub group: Option<VariableId>,
+    /// The two index columns of any grid among its rows. Each of those is its own `group`.
+    pub grid: Option<[VariableId; 2]>,
+    /// Whether the labels of those two are its first axes, in place of the rows.
+    pub is_gridded: bool,
     /// For `is_missing(x)`, the column x.
     pub indicates: Option<VariableId>,
     /// A mistake in it has been reported.
@@ -44,6 +49,8 @@ pub struct Read<'s> {
     pub parent: VariableId,
     pub token: &'s Ident,
     pub timing: Timing,
+    /// The `mean` or `sum` that it is inside.
+    pub total: Option<&'s Call>,
 }
 
 #[derive(Default)]
@@ -65,7 +72,7 @@ pub fn check<'s>(source: &'s Source, mistakes: &mut Mistakes) -> Scope<'s> {
     let slips = scope.resolve(source, mistakes);
     // A statement that did not parse may be the one that uses or defines a field.
     if source.unparsed_names.is_empty() {
-        scope.check_fields(&slips, mistakes);
+        scope.check_fields(source, &slips, mistakes);
         if mistakes.is_empty() && !scope.variables.iter().any(Variable::is_distributed) {
             mistakes.push(Mistake::NoStatements.at(&source.name));
         }
@@ -73,7 +80,12 @@ pub fn check<'s>(source: &'s Source, mistakes: &mut Mistakes) -> Scope<'s> {
     order::arrange(&mut scope, mistakes);
     shapes::infer(&mut scope, source, mistakes);
     rows::assign(&mut scope, source, mistakes);
+    grids::spread(&mut scope, mistakes);
     scope
+}
+
+fn is_custom(statement: &Statement) -> bool {
+    statement.family().is_some_and(|name| name == "Custom")
 }
 
 impl Variable<'_> {
@@ -103,14 +115,39 @@ impl Variable<'_> {
         self.field.is_some_and(|field| field.shape != Shape::Constant)
     }
 
-    pub fn has_gaps(&self) -> bool {
+    pub fn is_optional(&self) -> bool {
         self.field.is_some_and(|field| field.shape == Shape::IncompleteColumn)
+    }
+
+    /// Whether the data may give no value for a cell. On a grid, whole rows may be absent.
+    pub fn can_lack(&self) -> bool {
+        self.is_optional() || (self.is_gridded && self.own_field().is_some())
+    }
+
+    /// Whether it is a column whose censored cells are unknowns, as they are if anything uses it.
+    pub fn has_censored_unknowns(&self) -> bool {
+        self.has_rows() && self.is_used && self.statements.iter().any(|own| own.0.is_censored())
+    }
+
+    /// Whether it is a column of which some cells may be unknowns.
+    pub fn has_gaps(&self) -> bool {
+        let can_impute = self.statements.iter().any(|own| !is_custom(own.0));
+        (self.can_lack() && can_impute) || self.has_censored_unknowns()
+    }
+
+    /// Whether its statements mean to leave out some elements.
+    pub fn is_guarded(&self) -> bool {
+        self.statements.iter().any(|own| !own.0.guards.is_empty() || is_custom(own.0))
     }
 }
 
 impl Scope<'_> {
     pub fn id(&self, name: &Ident) -> Option<VariableId> {
         self.ids.get(&spelling(name)).copied()
+    }
+
+    pub fn those(&self, test: impl Fn(&Variable) -> bool) -> BTreeSet<VariableId> {
+        (0..self.variables.len()).filter(|&id| test(&self.variables[id])).collect()
     }
 
     /// The labels that a column, or the name of some `#[levels]`, stands for as an index.
@@ -139,6 +176,7 @@ impl Scope<'_> {
             Axis::Range(start, end) => format!("{start}..{end}"),
             Axis::Terms(terms) => format!("the terms [{}]", terms.join(", ")),
             Axis::Twin(axis) => format!("{}, a second time", self.describe(axis)),
+            Axis::Inner(_, axis) => self.describe(axis),
             Axis::States(..) => "the variables of a recursion".into(),
             Axis::Contexts(_) | Axis::Cases(_) => "the values of discrete unknowns".into(),
         }

@@ -6,7 +6,12 @@ use crate::mistake::{Mistake, Mistakes};
 use crate::syntax::Source;
 
 fn runs_over_rows(variable: &Variable) -> bool {
-    variable.axes.iter().any(|axis| matches!(axis, Axis::Rows(_)))
+    variable.is_gridded || variable.axes.iter().any(|axis| matches!(axis, Axis::Rows(_)))
+}
+
+/// What it reads element by element, and not through a total.
+fn met<'v>(variable: &'v Variable) -> impl Iterator<Item = VariableId> + 'v {
+    variable.reads.iter().filter(|read| read.total.is_none()).map(|read| read.parent)
 }
 
 fn names_rows(variable: &Variable) -> bool {
@@ -39,23 +44,26 @@ pub fn assign(scope: &mut Scope, source: &Source, mistakes: &mut Mistakes) {
     }
     for &id in scope.let_groups.iter().flat_map(|group| group.iter().chain(group)) {
         if scope.variables[id].is_formula() {
-            let parents = || scope.variables[id].reads.iter().map(|read| read.parent);
+            let parents = Vec::from_iter(met(&scope.variables[id]));
             has_rows[id] =
-                scope.variables[id].varies_by_row || parents().any(|parent| has_rows[parent]);
+                scope.variables[id].varies_by_row || parents.iter().any(|&parent| has_rows[parent]);
             scope.variables[id].varies_by_row |=
-                parents().any(|parent| scope.variables[parent].varies_by_row);
+                parents.iter().any(|&parent| scope.variables[parent].varies_by_row);
         }
     }
 
     let mut sets = Sets((0..scope.variables.len()).collect());
     for (id, variable) in scope.variables.iter().enumerate() {
-        let met = variable
-            .reads
-            .iter()
-            .map(|read| read.parent)
-            .chain(variable.group)
-            .chain(variable.indicates);
-        met.filter(|&other| has_rows[other]).for_each(|other| sets.join(id, other));
+        let marked = variable.group.into_iter().chain(variable.grid.into_iter().flatten());
+        let others = met(variable).chain(marked).chain(variable.indicates);
+        others.filter(|&other| has_rows[other]).for_each(|other| sets.join(id, other));
+        let totalled = variable.reads.iter().filter(|read| has_rows[read.parent]);
+        let totalled = Vec::from_iter(totalled.filter_map(|read| Some((read.total?, read.parent))));
+        for &[(call, first), (next, second)] in totalled.array_windows() {
+            if std::ptr::eq(call, next) {
+                sets.join(first, second);
+            }
+        }
     }
     for statement in source.statements.iter().filter(|statement| statement.is_joint) {
         let members: Vec<_> =

@@ -94,6 +94,11 @@ fn as_call<'e>(expression: &'e Expr, name: &str) -> Option<&'e Call> {
     }
 }
 
+/// The axes of its arguments are not those of its result.
+fn takes_whole_vectors(call: &Call) -> bool {
+    ["dot", "monotonic", "mean", "sum", "ar1"].iter().any(|name| call.name == name)
+}
+
 impl Inference<'_, '_> {
     fn declared(&self, id: VariableId) -> syn::Result<Vec<Slot>> {
         let variable = &self.scope.variables[id];
@@ -101,6 +106,7 @@ impl Inference<'_, '_> {
         let mut slots = variable.field.map(|field| {
             match (field.shape, variable.group, field.marks.headers.len()) {
                 (Shape::Constant, ..) => Vec::new(),
+                _ if let Some(grid) = variable.grid => self.scope.grid_axes(grid).map(known).into(),
                 (Shape::Matrix, _, 0) => vec![known(ROWS), known(Axis::Columns(id))],
                 (Shape::Matrix, _, width) => vec![known(ROWS), known(Axis::Range(0, width as i64))],
                 (_, Some(group), _) => {
@@ -167,8 +173,9 @@ impl Inference<'_, '_> {
                 slots.pop();
             }
             slots.push(Slot { axis: Some(Axis::Range(0, count)), ..Slot::default() });
-        } else if as_call(base, "Lkj").is_some() && slots.is_empty() {
-            slots = vec![Slot::default(); 2];
+        } else if as_call(base, "Lkj").is_some() {
+            let is_square = matches!(&slots[..], [.., first, second] if first.axis == second.axis);
+            slots.extend(vec![Slot::default(); if is_square { 0 } else { 2 }]);
         } else if of_vectors && slots.is_empty() && !statement.is_joint && !is_column {
             slots.push(Slot::default());
         }
@@ -214,7 +221,7 @@ impl Inference<'_, '_> {
                     }
                 }
             }
-            ExprKind::Call(call) if call.name == "dot" || call.name == "monotonic" => {}
+            ExprKind::Call(call) if takes_whole_vectors(call) => {}
             _ => {
                 expression.children().into_iter().for_each(|child| self.suggest_vector(child, axis))
             }
@@ -228,7 +235,7 @@ impl Inference<'_, '_> {
             ExprKind::Call(call) if call.name == "bspline" => {
                 Some(Axis::Range(0, call.argument("count", 1)?.as_integer()?.max(1)))
             }
-            ExprKind::Call(call) if call.name == "dot" || call.name == "monotonic" => None,
+            ExprKind::Call(call) if takes_whole_vectors(call) => None,
             // A list given to a kernel holds the coordinates of its points.
             ExprKind::Call(call)
                 if call.arguments.len() > 1
@@ -271,16 +278,12 @@ impl Inference<'_, '_> {
     }
 
     fn learn(&mut self, statement: &Statement, round: Round) {
-        statement.right.walk(&mut statement.loops.iter().collect(), &mut |expression, loops| {
-            match &expression.kind {
-                ExprKind::Read(read) if round >= Round::Indices => {
-                    self.learn_from_indices(read, loops)
-                }
-                ExprKind::Call(call) if round >= Round::Pairings || call.name == "dot" => {
-                    self.learn_from_call(call, statement, round)
-                }
-                _ => {}
+        statement.walk(&mut |expression, loops| match &expression.kind {
+            ExprKind::Read(read) if round >= Round::Indices => self.learn_from_indices(read, loops),
+            ExprKind::Call(call) if round >= Round::Pairings || call.name == "dot" => {
+                self.learn_from_call(call, statement, round)
             }
+            _ => {}
         });
         if let (true, [target]) = (round >= Round::DefinedRanges, &statement.targets[..]) {
             let whole = target.indices.iter().rposition(Option::is_none);

@@ -2,9 +2,9 @@
 //! reads earlier ones.
 
 use proc_macro2::Ident;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
-use crate::syntax::{Expr, ExprKind, Indexed, Loop, Operator, Statement};
+use crate::syntax::{Call, Expr, ExprKind, Indexed, Loop, Operator, Statement};
 
 /// The element that is read, against the one being defined. The worst of the indices decides.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -17,6 +17,21 @@ pub enum Timing {
 
 pub fn is_counter(name: &Ident, loops: &[&Loop]) -> bool {
     loops.iter().any(|range| range.counter == *name)
+}
+
+/// Gives the innermost call in a statement that has a read among the arguments that `chosen` picks.
+pub fn inside<'s>(
+    statement: &'s Statement,
+    chosen: fn(&'s Call) -> Vec<&'s Expr>,
+) -> impl Fn(&Indexed) -> Option<&'s Call> {
+    let mut calls = HashMap::<*const Indexed, &Call>::new();
+    statement.walk(&mut |part, _| {
+        if let ExprKind::Call(call) = &part.kind {
+            let reads = chosen(call).into_iter().flat_map(Expr::reads);
+            calls.extend(reads.map(|read| (std::ptr::from_ref(read), call)));
+        }
+    });
+    move |read| calls.get(&std::ptr::from_ref(read)).copied()
 }
 
 /// A constant, and a multiple of each name.

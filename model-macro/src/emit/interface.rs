@@ -78,14 +78,11 @@ fn without_our_derives(attribute: &Attribute) -> TokenStream {
 fn formulas(source: &Source, scope: &Scope, axes: &[Option<Vec<Axis>>]) -> Vec<String> {
     let mut lines = ["", " # Model", "", " ```text"].map(String::from).to_vec();
     lines.extend(source.statements.iter().map(|statement| {
-        format!(" {statement}{}", if statement.loops.is_empty() { ";" } else { "" })
+        format!(" {statement}{}", if statement.is_in_block() { "" } else { ";" })
     }));
     lines.extend([" ```", "", " # Unknowns", ""].map(String::from));
-    for (variable, axes) in scope
-        .variables
-        .iter()
-        .zip(axes)
-        .filter(|(v, _)| v.is_parameter() || (v.has_gaps() && v.is_distributed()))
+    for (variable, axes) in
+        scope.variables.iter().zip(axes).filter(|(v, _)| v.is_parameter() || v.has_gaps())
     {
         let over: Vec<String> = axes
             .iter()
@@ -93,6 +90,9 @@ fn formulas(source: &Source, scope: &Scope, axes: &[Option<Vec<Axis>>]) -> Vec<S
             .map(|axis| scope.describe(axis.original()).replace('[', "\\["))
             .collect();
         lines.push(match () {
+            () if variable.has_censored_unknowns() => {
+                format!(" - Each censored or missing cell of `{}`", variable.name)
+            }
             () if variable.has_gaps() => format!(" - Each missing cell of `{}`", variable.name),
             () if over.is_empty() => format!(" - `{}`", variable.name),
             () => format!(" - `{}`, over {}", variable.name, over.join(" and ")),
@@ -123,16 +123,14 @@ fn handles(source: &Source, scope: &Scope, axes: &[Option<Vec<Axis>>]) -> TokenS
     let mut named: BTreeSet<String> = scope.variables.iter().map(|v| v.name.clone()).collect();
     let mut read = Vec::new();
     for statement in &source.statements {
-        statement.right.walk(&mut statement.loops.iter().collect(), &mut |expression, loops| {
-            match &expression.kind {
-                ExprKind::Read(indexed)
-                    if axes.contains(&None)
-                        && loops.iter().all(|range| range.counter != indexed.name) =>
-                {
-                    read.push(&indexed.name)
-                }
-                _ => {}
+        statement.walk(&mut |expression, loops| match &expression.kind {
+            ExprKind::Read(indexed)
+                if axes.contains(&None)
+                    && loops.iter().all(|range| range.counter != indexed.name) =>
+            {
+                read.push(&indexed.name)
             }
+            _ => {}
         });
     }
     for name in source.unparsed_names.iter().chain(read).filter(|name| named.insert(spelling(name)))

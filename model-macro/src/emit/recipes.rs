@@ -14,26 +14,28 @@ impl<'g> Table<'g> {
         let [covers, drawn] = [recipe.covers, recipe.drawn].map(|mask| self.id_over(axes, mask));
         let joint = self.joint(axes, &recipe.joint);
         let log_density = self.id_over(axes, recipe.log_density);
+        let weight = option(recipe.weight.map(|weight| self.id_over(axes, weight)));
         let [low, high] = recipe.support.map(|end| self.id_over(axes, end));
         quote! {
             __rt::Recipe {
                 variable: #variable, statement: #statement, covers: #covers, drawn: #drawn, joint: #joint,
-                log_density: #log_density, support: [#low, #high],
+                log_density: #log_density, weight: #weight, support: [#low, #high],
                 is_censored: #is_censored, unrelated: &[#(#unrelated),*],
             }
         }
     }
 
     pub(super) fn censoring(&self, censoring: &Censoring<'g>) -> TokenStream {
-        let Censoring { variable, ref statement, axes, covers, ends: [low, high], mark } =
+        let Censoring { variable, ref statement, axes, covers, applies, ends: [low, high], mark } =
             *censoring;
-        let [covers, low, high] = [covers, low, high].map(|term| self.id_over(axes, term));
+        let [covers, applies, low, high] =
+            [covers, applies, low, high].map(|term| self.id_over(axes, term));
         let mark = match mark {
             Mark::Flag(column, when) => quote!(Flag(#column, #when)),
             Mark::Gap => quote!(Gap),
             Mark::Formula => quote!(Formula),
         };
-        quote!(__rt::Censoring { variable: #variable, statement: #statement, covers: #covers, ends: [#low, #high], mark: __rt::Mark::#mark })
+        quote!(__rt::Censoring { variable: #variable, statement: #statement, covers: #covers, applies: #applies, ends: [#low, #high], mark: __rt::Mark::#mark })
     }
 
     fn joint(&self, axes: Axes, joint: &Joint<'g>) -> TokenStream {
@@ -52,14 +54,19 @@ impl<'g> Table<'g> {
                 let eta = id(eta);
                 (quote!(Lkj), vec![quote!(#eta)])
             }
-            Joint::MvNormal { mean, sd, matrix: (matrix, square), member } => {
+            Joint::MvNormal { mean, sd, matrix: (matrix, square), which, member } => {
+                let which = id(which);
                 let (mean, sd, matrix) = (id(mean), id(sd), self.id(matrix.spread(*square)));
                 let member = match member {
                     Member::Along(axis) => quote!(Along(#axis)),
                     Member::Listed(place) => quote!(Listed(#place)),
                 };
-                let normal = quote!(__rt::MvNormal { mean: #mean, sd: #sd, matrix: #matrix, member: __rt::Member::#member });
+                let normal = quote!(__rt::MvNormal { mean: #mean, sd: #sd, matrix: #matrix, which: #which, member: __rt::Member::#member });
                 (quote!(MvNormal), vec![normal])
+            }
+            Joint::Custom(arguments) => {
+                let arguments = arguments.iter().map(id);
+                (quote!(Custom), vec![quote!(&[#(#arguments),*])])
             }
             Joint::Improper => return quote!(__rt::Joint::Improper),
         };

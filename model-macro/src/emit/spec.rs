@@ -94,8 +94,9 @@ impl<'g> Table<'g> {
 
     fn discrete(&self, discrete: &Discrete<'g>) -> TokenStream {
         let Discrete { variable, axes, by_label, .. } = *discrete;
-        let [low, high] = discrete.ends.map(|end| self.id_over(axes, end));
-        quote!(__rt::Discrete { variable: #variable, low: #low, high: #high, by_label: #by_label })
+        let ([low, high], mask) =
+            (discrete.ends.map(|end| self.id_over(axes, end)), self.id_over(axes, discrete.mask));
+        quote!(__rt::Discrete { variable: #variable, mask: #mask, low: #low, high: #high, by_label: #by_label })
     }
 
     fn level(&self, level: &Level<'g>, schedule: &Schedule<'g>) -> TokenStream {
@@ -163,7 +164,9 @@ pub fn value<'g>(
     let hindrances = model.hindrances.iter().map(|(id, why)| quote!((#id, #why)));
     let rows = (0..graph.axes.borrow().len())
         .filter(|&axis| matches!(graph.axis(axis), Axis::Rows(_) | Axis::Again(..)));
-    let roles = Vec::from_iter(rows.map(Axes::one)).into_iter().flat_map(|axes| {
+    let grids = scope.grids().into_iter().map(|grid| scope.grid_axes(grid));
+    let grids = grids.map(|axes| axes.iter().map(|axis| graph.axis_id(axis)).collect());
+    let roles = Vec::from_iter(rows.map(Axes::one).chain(grids)).into_iter().flat_map(|axes| {
         Vec::from_iter(schedule.all_roles(axes, model).iter().map(|roles| table.roles(axes, roles)))
     });
     let discrete = model.discrete.iter().map(|discrete| table.discrete(discrete));
@@ -239,7 +242,7 @@ fn axis(axis: &Axis) -> TokenStream {
         Axis::Contexts(level) => quote!(Contexts(#level)),
         Axis::Cases(level) => quote!(Cases(#level)),
         Axis::Terms(terms) => quote!(Terms(&[#(#terms),*])),
-        Axis::Twin(original) => return self::axis(original),
+        Axis::Twin(original) | Axis::Inner(_, original) => return self::axis(original),
     };
     quote!(__rt::Axis::#axis)
 }
@@ -260,17 +263,18 @@ fn kind(variable: &Variable, scope: &Scope) -> TokenStream {
         variant("Element", field.element),
         option(field.marks.true_if.as_ref()),
     );
-    let (incomplete, names_rows) = (variable.has_gaps(), field.marks.names_rows);
+    let (incomplete, names_rows) = (variable.is_optional(), field.marks.names_rows);
     let rows = match variable.rows {
         Some(Axis::Rows(first)) => first,
         _ => unreachable!("Lacuna's bug: a column has no rows"),
     };
     let (labels, group) = (option(variable.labels), option(variable.group));
+    let grid = option(variable.grid.map(|[first, second]| quote!([#first, #second])));
     let categories = variable.labels.map_or(&[][..], |labels| scope.categories(labels));
     quote! {
         Column(__rt::Column {
             headers: &[#(#headers),*], element: #element, incomplete: #incomplete, true_if: #true_if,
-            rows: #rows, labels: #labels, categories: &[#(#categories),*], group: #group, names_rows: #names_rows,
+            rows: #rows, labels: #labels, categories: &[#(#categories),*], group: #group, grid: #grid, names_rows: #names_rows,
         })
     }
 }

@@ -23,6 +23,9 @@ pub enum Axis {
     Terms(Vec<String>),
     /// A second copy of an axis, for the columns of a square matrix over it.
     Twin(Box<Axis>),
+    /// A copy for the statement with this number. It is made after the model's own axes, and so
+    /// changes faster than they do.
+    Inner(usize, Box<Axis>),
     /// The variables of the recursion with this number.
     States(usize, usize),
     /// The rows or groups of the level with this number, each once for every case of the level
@@ -38,7 +41,7 @@ impl Axis {
             Self::Range(start, end) => Some((end - start) as usize),
             Self::Terms(terms) => Some(terms.len()),
             Self::States(_, count) => Some(*count),
-            Self::Twin(axis) => axis.fixed_len(),
+            Self::Twin(axis) | Self::Inner(_, axis) => axis.fixed_len(),
             _ => None,
         }
     }
@@ -52,7 +55,7 @@ impl Axis {
     }
 
     pub fn original(&self) -> &Self {
-        if let Self::Twin(axis) = self { axis.original() } else { self }
+        if let Self::Twin(axis) | Self::Inner(_, axis) = self { axis.original() } else { self }
     }
 
     pub fn twin(&self) -> Self {

@@ -60,6 +60,17 @@ pub enum Routine {
     Outer,
     /// The derivative through a scan: takes slopes and offsets in pairs, then the direct part.
     Backtrack,
+    /// From each vector's matrix and the places that are seen of it, an order with like vectors together.
+    Alike,
+    /// The next three are for vectors in that order. Each takes covariance matrices, its own operand,
+    /// each vector's matrix, whether it starts a run of like vectors, and the places that are seen.
+    ///
+    /// The seen part of each vector times the inverse of its covariance. It counts as a constant.
+    Precision,
+    /// Also takes that. It gives the normal log density of the seen part of each vector.
+    Marginal,
+    /// Likewise. From the derivative with respect to those densities, that to the matrices.
+    MarginalAdjoint,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -72,6 +83,8 @@ pub enum Leaf {
     Observed,
     /// Whether an incomplete column lacks this cell.
     Missing,
+    /// Whether this cell is known only to lie within bounds.
+    Censored,
     /// Whether binding has left this missing cell to be drawn afterwards.
     Dropped,
     /// Whether binding integrates out what it can. It is a scalar, and no variable's.

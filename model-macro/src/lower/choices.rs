@@ -79,6 +79,7 @@ impl<'g> Lowering<'g, '_> {
                 .collect();
             (log_density, wall_total) = (log_density - sum(&each).ln(), sum(&walls));
         }
+        let log_density = self.weighted(self.missing(id), log_density);
         self.add_likelihood(drawn.not().then(log_density) + wall_total);
         let draw = Draw::choice("Categorical", &[], (all, axis), first);
         self.add_recipe(id, Joint::choice(draw, labels.is_some()), drawn, &[id]).log_density =
@@ -135,6 +136,7 @@ impl<'g> Lowering<'g, '_> {
         let log_density = high.inv_logit().ln()
             + low.inv_logit().ln()
             + has_high.then(element(gaps, axis, below));
+        let log_density = self.weighted(self.missing(id), log_density);
         self.add_likelihood(drawn.not().then(log_density));
         self.terms.push((drop.axes(), only_if(is_first.or(drop.less(zero)), zero)));
         let draw = Draw::choice("OrderedLogistic", &[eta], (cuts, axis), first);

@@ -48,7 +48,7 @@ fn range(distribution: &Expr) -> Range {
                 ("truncated", Some(ExprKind::Range { start, end, .. })) => {
                     range(base).narrowed(start.as_deref(), end.as_deref())
                 }
-                ("ordered", _) => range(base),
+                ("ordered" | "weighted", _) => range(base),
                 // A reference is 0, and a censored cell may hold anything.
                 _ => Range { is_restricted: range(base).is_restricted, ..ANY },
             }
@@ -128,7 +128,10 @@ pub fn is_unrestricted(variable: &Variable) -> bool {
 pub fn bounds(variable: &Variable) -> Bounds {
     // Binding checks only the cells that a statement covers.
     let is_checked = variable.field.is_none()
-        || variable.statements.iter().all(|(_, target)| target.indices.is_empty());
+        || variable
+            .statements
+            .iter()
+            .all(|(own, target)| target.indices.is_empty() && own.guards.is_empty());
     let Range { low, low_is_open, high, .. } = if is_checked { declared(variable) } else { ANY };
     match element(variable) {
         Element::Flag => Bounds::FLAG,

@@ -13,6 +13,8 @@ use crate::syntax::{Element, Place, Statement};
 pub struct Discrete<'g> {
     pub variable: VariableId,
     pub axes: Axes,
+    /// Which of its elements are unknown.
+    pub mask: Term<'g>,
     /// Its first and last state, as data. The last may be infinite unless it is summed out.
     pub ends: [Term<'g>; 2],
     /// Whether a state is the index of a label, and not the value itself.
@@ -88,10 +90,12 @@ impl<'g> Lowering<'g, '_> {
                 ([low.unwrap_or(zero), high.unwrap_or(graph.number(f64::INFINITY))], false)
             }
         };
-        let (axes, covers) = (self.frame.axes, self.frame.covers);
+        let (axes, covers, mask) =
+            (self.frame.axes, self.frame.covers, self.unknown_elements(variable));
         let known = self.discrete.entry(variable).or_insert(Discrete {
             variable,
             axes,
+            mask,
             ends,
             by_label,
             place,
@@ -139,7 +143,7 @@ impl<'g> Lowering<'g, '_> {
                         let ends = Some(discrete.ends)
                             .filter(|ends| !ends.iter().any(|end| end.moves()))?;
                         ends.map(|end| {
-                            self.missing(id)
+                            self.unknown_elements(id)
                                 .select(end, self.leaf(Leaf::Observed, id))
                                 .spread(term.axes())
                         })

@@ -19,11 +19,18 @@ impl<'g> Lowering<'g, '_> {
         law: &Law<'g>,
         cells: Term<'g>,
     ) -> Term<'g> {
-        let never = cells.number(0.0);
         // Two bounds that move could cross, and only the density says so.
         let can_cross = matches!(law.support(cells).bounds(), [Some(low), Some(high)] if low.moves() || high.moves());
-        if !self.outlook.dropped.contains(&id) || law.is_discrete() || !law.is_proper() || can_cross
-        {
+        if law.is_discrete() || !law.is_proper() || can_cross {
+            return cells.number(0.0);
+        }
+        self.offer(id, cells)
+    }
+
+    /// The same, for a distribution that is known to allow it.
+    pub(super) fn offer(&mut self, id: VariableId, cells: Term<'g>) -> Term<'g> {
+        let never = cells.number(0.0);
+        if !self.outlook.dropped.contains(&id) {
             return never;
         }
         let offered = self.offered.entry(id).or_insert(never);
@@ -37,6 +44,9 @@ impl<'g> Lowering<'g, '_> {
             return BTreeMap::new();
         }
         let without_own_cell = |(&(_, term), origin): (&(_, Term<'g>), &super::Origin)| {
+            if let Some(&inputs) = self.inputs.get(&term) {
+                return inputs;
+            }
             let Some(id) = origin.variable.filter(|id| self.offered.contains_key(id)) else {
                 return term;
             };

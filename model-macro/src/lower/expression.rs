@@ -212,11 +212,15 @@ impl<'g> Lowering<'g, '_> {
         else {
             return self.expressions(call.all_arguments()).and(None);
         };
-        let has_degree = matches!(function.kind, Kind::Spline) && call.all_arguments().count() == 3;
-        let written = self.arguments(
-            call,
-            if has_degree { &["x", "count", "degree"] } else { function.arguments },
-        )?;
+        let names = match (&function.kind, call.all_arguments().count()) {
+            (&Kind::Total { is_mean }, _) => {
+                return self.total_over_rows(call, is_mean).map(Value::Term);
+            }
+            (Kind::Spline, 3) => &["x", "count", "degree"],
+            (Kind::Lag, 2) => &["x", "first"][..],
+            _ => function.arguments,
+        };
+        let written = self.arguments(call, names)?;
         Some(Value::Term(match function.kind {
             Kind::Plain(domain, apply) => {
                 let x = self.expression(written[0])?;
@@ -233,6 +237,9 @@ impl<'g> Lowering<'g, '_> {
             }
             Kind::Power { whole } => self.power(call, &written, whole)?,
             Kind::Standardize => self.standardize(call, written[0])?,
+            Kind::Lag => self.lag(call, &written)?,
+            Kind::Ar1 => self.ar1(call, written[0])?,
+            Kind::Total { .. } => unreachable!("it reads its own arguments"),
             Kind::Dot => self.dot(written[0], written[1])?,
             Kind::Monotonic => self.monotonic(written[0], written[1])?,
             Kind::Kernel(shape) => self.kernel(call, &written, shape)?,

@@ -4,7 +4,7 @@
 use super::{Lowering, Requirement};
 use crate::graph::{Axes, Axis, AxisId, Graph, Term, VariableId};
 use crate::mistake::Mistake;
-use crate::syntax::{Expr, Statement, spelling};
+use crate::syntax::{Expr, Indexed, Statement, spelling};
 
 /// An axis of labels, and the name by which the left side indexes it, if it does.
 pub type Binding = (Option<String>, AxisId);
@@ -19,6 +19,11 @@ pub struct Frame<'g> {
     pub counters: Vec<(String, Term<'g>)>,
     pub bindings: Vec<Binding>,
     pub covers: Term<'g>,
+    /// The part of that which its `if`s give.
+    pub guard: Term<'g>,
+    pub weight: Option<Term<'g>>,
+    /// While the matrix of an MvNormal is read, the axis of its vectors.
+    pub correlated: Option<AxisId>,
 }
 
 impl<'g> Frame<'g> {
@@ -32,12 +37,15 @@ impl<'g> Frame<'g> {
             counters: Vec::new(),
             bindings: Vec::new(),
             covers,
+            guard: covers,
+            weight: None,
+            correlated: None,
         }
     }
 }
 
 /// The first position that an index on the left defines and the one after its last, if it counts them.
-fn defined_span(statement: &Statement, index: &Option<Expr>) -> Option<(i64, Option<i64>)> {
+pub fn defined_span(statement: &Statement, index: &Option<Expr>) -> Option<(i64, Option<i64>)> {
     let index = index.as_ref()?;
     let counted = statement.loops.iter().find(|range| index.as_name() == Some(&range.counter));
     counted
@@ -55,14 +63,14 @@ impl<'g> Lowering<'g, '_> {
             target: variable.name.clone(),
             context: statement.to_string(),
             axes: axes.iter().copied().collect(),
-            rows: variable.rows.as_ref().map(|rows| graph.axis_id(rows)),
+            rows: self.rows_of(id),
             ..Frame::new(graph)
         };
         if variable.indicates.is_some() {
             self.depend_on_every_row();
         }
         for (position, &axis) in axes.iter().enumerate() {
-            let index = target.indices.get(position).unwrap_or(&None);
+            let index = self.indices_of(id, target).get(position).copied().unwrap_or(&None);
             let name = index.as_ref().and_then(Expr::as_name).map(spelling);
             let (kind, along) = (graph.axis(axis), graph.along(axis));
             let Some((first, end)) = defined_span(statement, index) else {
@@ -103,7 +111,38 @@ impl<'g> Lowering<'g, '_> {
             self.frame.covers = from.into_iter().chain(until).fold(self.frame.covers, Term::and);
             self.frame.counters.extend(name.map(|name| (name, along)));
         }
-        Some(())
+        self.enter_guards(statement)?;
+        statement
+            .guards
+            .last()
+            .map_or(Some(()), |last| self.fitted(self.frame.guard, last).map(drop))
+    }
+
+    /// The rows that a variable shares, unless a grid stands in for them.
+    pub(super) fn rows_of(&self, id: VariableId) -> Option<AxisId> {
+        let variable = &self.scope.variables[id];
+        variable
+            .rows
+            .as_ref()
+            .filter(|_| variable.grid.is_none())
+            .map(|rows| self.graph.axis_id(rows))
+    }
+
+    /// One for each of a variable's first axes. On a grid, `row` stands for both of its own.
+    pub(super) fn indices_of<'e>(
+        &self,
+        id: VariableId,
+        written: &'e Indexed,
+    ) -> Vec<&'e Option<Expr>> {
+        let is_row = |index: &Expr| index.as_name().is_some_and(|name| name == "row");
+        match &written.indices[..] {
+            [Some(first), rest @ ..]
+                if self.scope.variables[id].grid.is_some() && is_row(first) =>
+            {
+                [&None, &None].into_iter().chain(rest).collect()
+            }
+            all => all.iter().collect(),
+        }
     }
 
     /// The axes of a value that the left side lacks. A recursion's own axis is not the user's.
@@ -136,50 +175,5 @@ impl<'g> Lowering<'g, '_> {
     /// Adds to the log density, for each element that the statement covers.
     pub(super) fn add_term(&mut self, term: Term<'g>) {
         self.terms.push((self.frame.axes, self.frame.covers.then(term)));
-    }
-
-    /// Every element needs a statement, but for observed cells, which are then conditioned on.
-    pub(super) fn require_covered(&mut self, id: VariableId) -> Option<()> {
-        let variable = &self.scope.variables[id];
-        if self.variables[id].is_none() || (variable.field.is_some() && !variable.has_gaps()) {
-            return None;
-        }
-        if let (None, [axis]) = (variable.field, &variable.axes[..]) {
-            let spans = variable
-                .statements
-                .iter()
-                .map(|(statement, target)| defined_span(statement, target.indices.first()?));
-            let mut spans: Vec<_> = spans.collect::<Option<_>>()?;
-            spans.sort_unstable();
-            let next = spans.into_iter().try_fold(axis.start(), |next, (first, end)| {
-                if first == next { end } else { Some(next) }
-            });
-            if let Some(element) = next
-                .filter(|&next| axis.fixed_len().is_none_or(|len| next < axis.start() + len as i64))
-            {
-                return self.report(
-                    Mistake::Uncovered { name: variable.name.clone(), element },
-                    variable.ident,
-                );
-            }
-            return None;
-        }
-        let (mut covered, required) = (self.graph.number(0.0), self.requirements.len());
-        for (statement, _) in &variable.statements {
-            self.enter(statement, id)?;
-            covered = covered.or(self.frame.covers);
-        }
-        self.requirements.truncate(required);
-        if !variable.statements.is_empty() && !covered.is(1.0) {
-            let unknown = self.missing(id);
-            let (words, role) = (
-                "covered by a statement".into(),
-                format!("each unknown element of `{}`", variable.name),
-            );
-            self.frame.covers = unknown;
-            self.requirements
-                .push(Requirement::new(unknown, covered, words, role, &self.frame).without_value());
-        }
-        Some(())
     }
 }

@@ -34,12 +34,22 @@ impl<'g> Lowering<'g, '_> {
                     .and_then(|_| self.report(Mistake::TextAsNumber { name }, &read.name));
             }
         };
-        if read.indices.len() > axes.len() {
+        let id = self.scope.id(&read.name).filter(|_| counter.is_none());
+        let mut given =
+            id.map_or_else(|| read.indices.iter().collect(), |id| self.indices_of(id, read));
+        // A formula that is the same at every visit has no such axis, but may be read as if it had.
+        let variable = id.map(|id| &self.scope.variables[id]);
+        if let [_, None] = given[..]
+            && variable.is_some_and(|own| own.is_formula() && own.grid.is_some())
+        {
+            given.truncate(axes.len());
+        }
+        if given.len() > axes.len() {
             return self.report(Mistake::IndexCount { name, axes: axes.len() }, &read.name);
         }
         let written: Vec<(AxisId, &Expr)> = axes
             .iter()
-            .zip(&read.indices)
+            .zip(given)
             .filter_map(|(&axis, index)| Some((axis, index.as_ref()?)))
             .collect();
         let indices: Vec<_> = written
@@ -59,8 +69,11 @@ impl<'g> Lowering<'g, '_> {
     }
 
     fn bare(&mut self, id: VariableId) -> Option<Value<'g>> {
-        if self.scope.variables[id].is_formula() {
-            return self.formula(id);
+        if self.scope.variables[id].is_formula() && !self.states.contains(&id) {
+            return Some(match self.formula(id)? {
+                Value::Term(term) => Value::Term(self.within_guard(term)),
+                list => list,
+            });
         }
         Some(Value::Term(
             self.variables[id]
@@ -91,7 +104,9 @@ impl<'g> Lowering<'g, '_> {
         let variable = &self.scope.variables[column];
         let bound =
             variable.labels.and_then(|labels| self.bound(&Axis::Labels(labels), &variable.name));
-        bound.map_or_else(
+        // The index of a grid has no rows to fall back on.
+        let own = (variable.group == Some(column)).then(|| self.axis_ids(column)[0]);
+        bound.or(own).map_or_else(
             || self.by_group_or_row(column, self.leaf(Leaf::Code, column)),
             |axis| self.graph.along(axis),
         )

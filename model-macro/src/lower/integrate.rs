@@ -37,7 +37,7 @@ pub fn is_normal_array(variable: &Variable) -> bool {
     let is_by_row = variable.is_parameter() && matches!(variable.axes[..], [Axis::Rows(_)]);
     (variable.has_gaps() || is_by_row)
         && !variable.statements.is_empty()
-        && variable.statements.iter().all(|own| super::family(own.0).is_some_and(is_normal))
+        && variable.statements.iter().all(|own| own.0.family().is_some_and(is_normal))
 }
 
 impl<'g> Lowering<'g, '_> {

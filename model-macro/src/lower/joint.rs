@@ -15,7 +15,14 @@ pub enum Joint<'g> {
     Rising(Draw<'g>, AxisId),
     Dirichlet(Term<'g>, AxisId),
     Lkj(Term<'g>),
-    MvNormal { mean: Term<'g>, sd: Term<'g>, matrix: (Term<'g>, Axes), member: Member },
+    MvNormal {
+        mean: Term<'g>,
+        sd: Term<'g>,
+        matrix: (Term<'g>, Axes),
+        which: Term<'g>,
+        member: Member,
+    },
+    Custom(Vec<Term<'g>>),
     Improper,
 }
 
@@ -49,7 +56,8 @@ impl<'g> Joint<'g> {
             | Self::Sorted(draw, _)
             | Self::Rising(draw, _) => draw.terms(),
             Self::Dirichlet(argument, _) | Self::Lkj(argument) => vec![argument],
-            Self::MvNormal { mean, sd, matrix, .. } => vec![mean, sd, &mut matrix.0],
+            Self::MvNormal { mean, sd, matrix, which, .. } => vec![mean, sd, &mut matrix.0, which],
+            Self::Custom(arguments) => arguments.iter_mut().collect(),
             Self::Improper => Vec::new(),
         }
     }
@@ -96,7 +104,13 @@ impl<'g> Lowering<'g, '_> {
         [mean, sd, factor]: [Term<'g>; 3],
     ) -> Option<()> {
         let matrix = self.factored(factor)?;
-        let joint = Joint::MvNormal { mean, sd, matrix: (matrix, matrix.axes()), member };
+        let joint = Joint::MvNormal {
+            mean,
+            sd,
+            matrix: (matrix, matrix.axes()),
+            which: mean.number(0.0),
+            member,
+        };
         let (id, partners) = match member {
             // A mean that reads another member is not this one's mean, given that member.
             Member::Listed(at)

@@ -47,7 +47,7 @@ impl<'g> Interval<'g> {
         self.tests(x).fold(x.number(1.0), Term::and)
     }
 
-    fn intersection(self, other: Self) -> Self {
+    pub fn intersection(self, other: Self) -> Self {
         let both = |a: Option<(Term<'g>, bool)>,
                     b: Option<(Term<'g>, bool)>,
                     pick: fn(Term<'g>, Term<'g>) -> Term<'g>| match (a, b) {
@@ -61,6 +61,13 @@ impl<'g> Interval<'g> {
             low: both(self.low, other.low, Term::max),
             high: both(self.high, other.high, Term::min),
         }
+    }
+
+    /// This where a condition holds, and the other elsewhere. An end that either lacks is infinite.
+    pub fn or_else(self, condition: Term<'g>, other: Self) -> Self {
+        let ([low, high], [other_low, other_high]) = (self.bounds(), other.bounds());
+        let either = |own: Option<Term<'g>>, other| Some(condition.select(own?, other?));
+        Self::closed(either(low, other_low), either(high, other_high))
     }
 
     fn hull(self, other: Self) -> Self {

@@ -10,7 +10,7 @@ use crate::graph::{
     Axes, Axis, AxisId, Bounds, Leaf, Op, Rewrite, Stage, Tags, Term, VariableId, reachable,
 };
 use crate::mistake::Mistake;
-use crate::syntax::{Kind, Statement};
+use crate::syntax::{ExprKind, Kind, Statement};
 
 impl<'g> Lowering<'g, '_> {
     pub(super) fn define(&mut self, group: &[VariableId]) -> Option<()> {
@@ -25,6 +25,7 @@ impl<'g> Lowering<'g, '_> {
         let lagged: HashSet<VariableId> = lagged.map(|read| read.parent).collect();
         let (states, others): (Vec<_>, Vec<_>) = group.iter().partition(|id| lagged.contains(id));
         if !states.is_empty() {
+            self.states.extend(&states);
             let defined = self.recursion(group, &states);
             if defined.is_none() {
                 group.iter().for_each(|&id| self.variables[id] = None);
@@ -47,27 +48,71 @@ impl<'g> Lowering<'g, '_> {
     fn defined(&mut self, id: VariableId) -> Option<(Value<'g>, Vec<AxisId>)> {
         let variable = &self.scope.variables[id];
         if variable.is_formula() {
-            self.frame.bindings =
-                if variable.varies_by_row { Vec::new() } else { self.all_groups() };
+            let grid = self.grid_of(id);
+            self.frame.bindings = match variable.varies_by_row {
+                true => grid.iter().map(|&axis| (None, axis)).collect(),
+                false => self.all_groups(),
+            };
             let value = self.formula(id)?;
-            let mut axes: Vec<AxisId> = value
-                .stacked()
-                .axes()
-                .union(value.list_axis().into_iter().collect())
-                .iter()
-                .collect();
-            axes.sort_by_key(|&axis| !self.graph.is_rows(axis));
-            return Some((value, axes));
+            let own = value.stacked().axes().union(value.list_axis().into_iter().collect());
+            let mut others = Vec::from_iter(own.iter().filter(|axis| !grid.contains(axis)));
+            others.sort_by_key(|&axis| !self.graph.is_rows(axis));
+            return Some((value, [grid, others].concat()));
         }
         let mut value = None;
+        self.covered.remove(&id);
         for (statement, _) in &variable.statements {
             self.enter(statement, id)?;
+            self.cover(id);
             let piece = self
                 .linked(statement)
                 .and_then(|piece| self.fitted(piece.stacked(), &statement.right))?;
+            self.require_by_label(statement, piece)?;
             value = Some(value.map_or(piece, |others| self.frame.covers.select(piece, others)));
         }
-        Some((Value::Term(value?), self.axis_ids(id)))
+        let defined =
+            if variable.is_guarded() { self.covered[&id] } else { self.graph.number(1.0) };
+        Some((Value::Term(self.only_where(defined, value?, &variable.name)), self.axis_ids(id)))
+    }
+
+    /// The axes of its grid, if a formula has one and varies by row.
+    fn grid_of(&self, id: VariableId) -> Vec<AxisId> {
+        let variable = &self.scope.variables[id];
+        variable
+            .grid
+            .filter(|_| variable.varies_by_row)
+            .map_or(Vec::new(), |grid| self.grid_axes(grid).into())
+    }
+
+    /// `let m[arm] = mean(y)` looks like each arm's own mean, and must not pass for it.
+    fn require_by_label(&mut self, statement: &Statement, piece: Term<'g>) -> Option<()> {
+        let mut total = None;
+        statement.right.walk(&mut Vec::new(), &mut |part, _| match &part.kind {
+            ExprKind::Call(call) if call.is_total() => total = Some(&call.name),
+            _ => {}
+        });
+        let is_same = self.frame.bindings.iter().any(|binding| !piece.axes().contains(binding.1));
+        let Some(name) = total.filter(|_| is_same) else { return Some(()) };
+        self.report(Mistake::SameForEachLabel { function: name.to_string() }, name)
+    }
+
+    /// A formula's value, from its one statement or from several under `if`s.
+    fn pieces(&mut self, id: VariableId, bindings: &[Binding]) -> Option<Value<'g>> {
+        let (variable, mut joined) = (&self.scope.variables[id], None::<[Term; 2]>);
+        for (statement, _) in &variable.statements {
+            let (rows, bindings, context) =
+                (self.rows_of(id), bindings.into(), statement.to_string());
+            self.frame = Frame { rows, bindings, context, ..Frame::new(self.graph) };
+            self.enter_guards(statement)?;
+            let piece = self.linked(statement)?;
+            if statement.guards.is_empty() {
+                return Some(piece);
+            }
+            let (piece, guard) = (piece.stacked(), self.frame.guard);
+            let value = joined.map_or(piece, |[others, _]| guard.select(piece, others));
+            joined = Some([value, self.join_piece(id, joined.map(|[_, defined]| defined))]);
+        }
+        joined.map(|[value, defined]| Value::Term(self.only_where(defined, value, &variable.name)))
     }
 
     fn linked(&mut self, statement: &Statement) -> Option<Value<'g>> {
@@ -92,23 +137,17 @@ impl<'g> Lowering<'g, '_> {
             }
             if !is_ready {
                 let formulas = variable.reads.iter().filter(|read| {
-                    read.timing != Timing::Earlier && self.scope.variables[read.parent].is_formula()
+                    read.timing != Timing::Earlier
+                        && self.scope.variables[read.parent].is_formula()
+                        && !self.states.contains(&read.parent)
                 });
                 pending.extend(
                     [(id, true)].into_iter().chain(formulas.map(|read| (read.parent, false))),
                 );
                 continue;
             }
-            let statement = variable.statements[0].0;
-            let rows = variable.rows.as_ref().map(|rows| self.graph.axis_id(rows));
-            let inner = Frame {
-                rows,
-                bindings: bindings.clone(),
-                context: statement.to_string(),
-                ..Frame::new(self.graph)
-            };
-            let outer = std::mem::replace(&mut self.frame, inner);
-            let value = self.linked(statement);
+            let outer = std::mem::replace(&mut self.frame, Frame::new(self.graph));
+            let value = self.pieces(id, &bindings);
             self.frame = outer;
             self.formulas.insert(key, value);
         }
@@ -121,7 +160,7 @@ impl<'g> Lowering<'g, '_> {
         let (graph, first) = (self.graph, &self.scope.variables[states[0]]);
         let indexed = group.iter().find(|&&id| !self.scope.variables[id].is_formula());
         let own_axes = indexed.map_or_else(
-            || first.rows.iter().map(|rows| graph.axis_id(rows)).collect(),
+            || self.rows_of(states[0]).into_iter().chain(self.grid_of(states[0])).collect(),
             |&id| self.axis_ids(id),
         );
         let which =
@@ -170,10 +209,6 @@ impl<'g> Lowering<'g, '_> {
         self.formulas.retain(|(id, _), _| !group.contains(id));
         for (at, &id) in states.iter().enumerate() {
             self.variables[id] = state(result, at, Axes::default());
-            if self.scope.variables[id].is_formula() {
-                self.formulas
-                    .insert((id, Vec::new()), self.variables[id].clone().map(|(value, _)| value));
-            }
         }
         Some(())
     }

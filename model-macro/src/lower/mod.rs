@@ -8,6 +8,8 @@ mod cases;
 mod censored;
 mod centring;
 mod choices;
+mod coverage;
+mod custom;
 mod declared_bounds;
 mod discrete;
 mod distributions;
@@ -15,6 +17,7 @@ mod dropping;
 mod expression;
 mod frame;
 mod functions;
+mod guards;
 mod indexing;
 mod integrate;
 mod joint;
@@ -22,15 +25,19 @@ mod law;
 mod lets;
 mod multivariate;
 mod nesting;
+mod patterns;
 mod quadratic;
 mod read_law;
 mod recipes;
 mod requirements;
 mod smooths;
 mod sum_out;
+mod totals;
 mod univariate;
 mod unknowns;
 mod vectors;
+mod visits;
+mod weights;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
@@ -39,13 +46,14 @@ use crate::graph::{
     Axes, Axis, AxisId, Bounds, Graph, Leaf, MAX_AXES, Rewrite, Stage, Tags, Term, VariableId,
 };
 use crate::mistake::{Mistake, Mistakes};
-use crate::syntax::{Element, ExprKind, Place, Source, Statement};
+use crate::syntax::{Element, Place, Source, Statement};
 pub use censored::{Censoring, Mark};
 pub use centring::Centring;
 pub use discrete::Discrete;
 use frame::{Binding, Frame};
 pub use integrate::Integral;
 pub use joint::{Joint, Member};
+use multivariate::is_lkj;
 pub use recipes::{Draw, Recipe};
 pub use requirements::Requirement;
 pub use sum_out::Level;
@@ -120,6 +128,12 @@ struct Lowering<'g, 'a> {
     jacobians: Vec<(VariableId, Axes, Term<'g>)>,
     /// For a column, the missing cells that binding may drop.
     offered: BTreeMap<VariableId, Term<'g>>,
+    /// For a term, another that reads what it does, but for its own variable's cells.
+    inputs: HashMap<Term<'g>, Term<'g>>,
+    /// For each variable, the elements that its statements so far define.
+    covered: HashMap<VariableId, Term<'g>>,
+    /// The `let`s that read their own earlier elements.
+    states: BTreeSet<VariableId>,
     outlook: &'a Outlook,
     hindrances: Vec<(VariableId, String)>,
     requirements: Vec<Requirement<'g>>,
@@ -143,12 +157,9 @@ pub fn lower<'g>(
     scope: &Scope,
     mistakes: &mut Mistakes,
 ) -> Option<Model<'g>> {
-    let those = |test: fn(&Variable) -> bool| {
-        (0..scope.variables.len()).filter(|&id| test(&scope.variables[id])).collect()
-    };
     let mut outlook = Outlook {
-        dropped: those(|variable| variable.has_gaps()),
-        integrated: those(integrate::is_normal_array),
+        dropped: scope.those(|variable| variable.has_gaps()),
+        integrated: scope.those(integrate::is_normal_array),
     };
     if mistakes.is_empty()
         && !(outlook.dropped.is_empty() && outlook.integrated.is_empty())
@@ -168,9 +179,6 @@ fn lower_with<'g>(
     mistakes: &mut Mistakes,
     outlook: &Outlook,
 ) -> Option<Model<'g>> {
-    let those = |test: fn(&Variable) -> bool| {
-        (0..scope.variables.len()).filter(move |&id| test(&scope.variables[id]))
-    };
     let mut lowering = Lowering {
         graph,
         scope,
@@ -187,6 +195,9 @@ fn lower_with<'g>(
         origins: Vec::new(),
         jacobians: Vec::new(),
         offered: BTreeMap::new(),
+        inputs: HashMap::new(),
+        covered: HashMap::new(),
+        states: BTreeSet::new(),
         outlook,
         hindrances: Vec::new(),
         needs_every_row: None,
@@ -194,8 +205,8 @@ fn lower_with<'g>(
         normalised: HashSet::new(),
         distances: Vec::new(),
         recursions: Rewrite::default(),
-        informed: scope.above(those(|variable| variable.field.is_some()), |_| true),
-        depended_on: scope.parents(those(|variable| variable.is_distributed())),
+        informed: scope.above(scope.those(|variable| variable.field.is_some()), |_| true),
+        depended_on: scope.parents(scope.those(|variable| variable.is_distributed())),
     };
     lowering.declare_leaves();
     for group in &scope.let_groups {
@@ -246,7 +257,7 @@ impl<'g> Lowering<'g, '_> {
         };
         let bounds = match leaf {
             Leaf::Value | Leaf::Observed => declared_bounds::bounds(variable),
-            Leaf::Missing | Leaf::Dropped => Bounds::FLAG,
+            Leaf::Missing | Leaf::Censored | Leaf::Dropped => Bounds::FLAG,
             Leaf::Code | Leaf::ObservedCode => Bounds::NON_NEGATIVE,
             _ => Bounds::default(),
         };
@@ -267,10 +278,19 @@ impl<'g> Lowering<'g, '_> {
     /// Which of a variable's elements no data give.
     fn missing(&self, id: VariableId) -> Term<'g> {
         let variable = &self.scope.variables[id];
-        if variable.has_gaps() {
+        if variable.can_lack() {
             return self.leaf(Leaf::Missing, id);
         }
         self.graph.number(variable.field.is_none().into())
+    }
+
+    /// Those, and any censored cells that are unknowns.
+    fn unknown_elements(&self, id: VariableId) -> Term<'g> {
+        let is_censored = self.scope.variables[id].has_censored_unknowns();
+        is_censored
+            .then(|| self.leaf(Leaf::Censored, id))
+            .into_iter()
+            .fold(self.missing(id), Term::or)
     }
 
     /// Notes that the current statement counts on the rows being as they are.
@@ -281,6 +301,16 @@ impl<'g> Lowering<'g, '_> {
     fn declare_leaves(&mut self) {
         let variables =
             self.scope.variables.iter().enumerate().filter(|(_, variable)| !variable.is_broken);
+        // The two axes of a matrix are numbered together, so that several matrices lie side by side.
+        for (_, variable) in variables.clone().filter(|(_, variable)| is_lkj(variable)) {
+            if let [_, _, .., twin] = &variable.axes[..] {
+                self.graph.axis_id(twin);
+            }
+        }
+        // A grid has more patients than visits, so those are the ones to change fastest.
+        for grid in self.scope.grids() {
+            self.scope.grid_axes(grid).iter().rev().for_each(|axis| _ = self.graph.axis_id(axis));
+        }
         // Rows are numbered last and so change fastest, which keeps a block of them together.
         for axis in variables
             .clone()
@@ -292,10 +322,14 @@ impl<'g> Lowering<'g, '_> {
         for (id, variable) in variables.filter(|(_, variable)| !variable.is_let()) {
             let (mut value, axes) = (self.leaf(Leaf::Value, id), self.axis_ids(id));
             match (
-                variable.statements.first().and_then(|(statement, _)| family(statement)).as_deref(),
+                variable
+                    .statements
+                    .first()
+                    .and_then(|(statement, _)| statement.family())
+                    .as_deref(),
                 &axes[..],
             ) {
-                (Some("Lkj"), &[first, second]) => {
+                (Some("Lkj"), &[.., first, second]) => {
                     value = multivariate::mirrored(value, first, second)
                 }
                 (Some("Dirichlet"), _) => drop(self.normalised.insert(value)),
@@ -314,7 +348,12 @@ impl<'g> Lowering<'g, '_> {
         });
         let ids: Vec<VariableId> = ids.collect::<Option<_>>()?;
         self.enter(statement, ids[0])?;
-        match family(statement).as_deref() {
+        if statement.family().is_some_and(|name| name == "Custom") {
+            self.frame.covers = self.frame.covers.and(self.missing(ids[0]).not());
+        }
+        ids.iter().for_each(|&id| self.cover(id));
+        let statement = &self.take_weight(statement, ids[0])?;
+        match statement.family().as_deref() {
             Some("MvNormal") => self.multivariate_normal(statement, &ids),
             _ if statement.is_joint => self.report(
                 Mistake::Expected {
@@ -323,6 +362,7 @@ impl<'g> Lowering<'g, '_> {
                 },
                 &statement.right,
             ),
+            Some("Custom") => self.custom(statement, ids[0]),
             Some("Lkj") => self.correlations(statement, ids[0]),
             Some("Dirichlet") => self.simplex(statement, ids[0]),
             Some("Categorical") => self.categorical(statement, ids[0]),
@@ -346,13 +386,19 @@ impl<'g> Lowering<'g, '_> {
             gaps: self.gaps(value.stacked()),
             axes,
         }));
-        let unused =
-            self.scope.variables.iter().zip(&variables).filter(|(variable, _)| !variable.is_used);
+        let unused = self
+            .scope
+            .variables
+            .iter()
+            .zip(&variables)
+            .filter(|(variable, _)| variable.is_let() && !variable.is_used);
         let results = (self.terms.iter().map(|term| term.1))
-            .chain(unused.map(|(_, variable)| variable.value))
-            .chain(self.unknowns.values().map(|unknown| unknown.value))
+            .chain(unused.map(|(_, variable)| guards::where_defined(variable.value)))
+            .chain(self.unknowns.values().map(|unknown| unknown.mask.then(unknown.value)))
             .chain(self.recipes.iter().flat_map(Recipe::needs));
-        self.requirements = self.where_they_apply(results.collect());
+        let results = Vec::from_iter(results);
+        self.require_present(results.clone())?;
+        self.requirements = self.where_they_apply(results);
         self.bound_states()?;
         let unread = self.unread();
         let mut unknowns = self.in_coordinates()?;
@@ -360,8 +406,8 @@ impl<'g> Lowering<'g, '_> {
         let levels = self.sum_out()?;
         self.jacobians.retain(|own| integrals.iter().all(|integral| integral.variable != own.0));
         let jacobian = self.jacobians.iter().map(|&(_, axes, term)| (axes, term)).collect();
-        let is_count = |&id: &VariableId| {
-            self.scope.variables[id].field.is_some_and(|field| field.element == Element::Count)
+        let is_count = |variable: &Variable| {
+            variable.field.is_some_and(|field| field.element == Element::Count)
         };
         Some(Model {
             variables,
@@ -377,16 +423,8 @@ impl<'g> Lowering<'g, '_> {
             censorings: self.censorings,
             terms: self.terms,
             jacobian,
-            counts: (0..self.scope.variables.len()).filter(is_count).collect(),
+            counts: self.scope.those(is_count),
             needs_every_row: self.needs_every_row,
         })
-    }
-}
-
-/// The name of a statement's distribution.
-fn family(statement: &Statement) -> Option<String> {
-    match &statement.right.modifiers().0.kind {
-        ExprKind::Call(call) => Some(call.name.to_string()),
-        _ => None,
     }
 }

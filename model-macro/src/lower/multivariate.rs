@@ -8,12 +8,25 @@ use std::f64::consts::PI;
 use super::distributions::{normal, wall};
 use super::vectors::{element, offset_along, total};
 use super::{Joint, Lowering, Member, Value};
+use crate::check::Variable;
 use crate::graph::{Axes, Axis, AxisId, Domain, Leaf, Routine, Term, VariableId};
 use crate::mistake::Mistake;
 use crate::syntax::{Call, Element, Expr, Statement};
 
 /// A list is written out entry by entry of its factor, so that it fuses with the rest of its row.
 const MAX_LISTED: usize = 30;
+
+/// The arguments of an MvNormal.
+pub struct Spread<'e> {
+    mean: &'e Expr,
+    /// With it the matrix is of correlations.
+    sd: Option<&'e Expr>,
+    pub matrix: &'e Expr,
+}
+
+pub fn is_lkj(variable: &Variable) -> bool {
+    variable.statements.first().is_some_and(|own| own.0.family().as_deref() == Some("Lkj"))
+}
 
 /// A correlation matrix from its elements above the diagonal.
 pub fn mirrored(upper: Term, first: AxisId, second: AxisId) -> Term {
@@ -56,7 +69,7 @@ impl<'g> Lowering<'g, '_> {
         let written = self.arguments(call, &["eta"])?[0];
         let (graph, axes) = (self.graph, self.axis_ids(id));
         let (first, second) = match axes[..] {
-            [first, second]
+            [.., first, second]
                 if graph.axis(first).twin() == graph.axis(second)
                     && self.scope.variables[id].field.is_none()
                     && self.frame.covers.is(1.0) =>
@@ -70,7 +83,9 @@ impl<'g> Lowering<'g, '_> {
                 );
             }
         };
-        let square = std::mem::take(&mut self.frame.axes);
+        let batch = self.frame.axes.without(Axes::from_iter([first, second]));
+        let (square, rows) =
+            (std::mem::replace(&mut self.frame.axes, batch), batch.union(Axes::one(first)));
         let eta = self.argument(written, Domain::Positive, "the eta of Lkj".into())?;
         self.add_joint(id, Joint::Lkj(eta));
         let (factor, diagonal, log_jacobian) = unit_rows(self.leaf(Leaf::Free, id), first, second);
@@ -78,13 +93,10 @@ impl<'g> Lowering<'g, '_> {
         let shape = eta + 0.5 * (size - 1.0 - i);
         let normaliser = (shape + 0.5 * i).ln_gamma() - shape.ln_gamma() - 0.5 * PI.ln() * i;
         self.add_jacobian(id, square, log_jacobian);
-        self.add_jacobian(id, Axes::one(first), (size + 1.0) * diagonal.ln());
+        self.add_jacobian(id, rows, (size + 1.0) * diagonal.ln());
         self.terms.extend([
             (square, log_jacobian),
-            (
-                Axes::one(first),
-                (2.0 * shape + i) * diagonal.ln() + normaliser + wall(eta, Domain::Positive),
-            ),
+            (rows, (2.0 * shape + i) * diagonal.ln() + normaliser + wall(eta, Domain::Positive)),
         ]);
 
         let inner = graph.axis_id(&graph.axis(second).twin());
@@ -94,29 +106,53 @@ impl<'g> Lowering<'g, '_> {
         Some(())
     }
 
-    /// The mean and any sd as written, and the Cholesky factor of the correlation or covariance.
-    fn spread_of<'c>(
-        &mut self,
-        call: &'c Call,
-        axis: AxisId,
-    ) -> Option<(&'c Expr, Option<&'c Expr>, Term<'g>)> {
-        let is_split = call.all_arguments().count() > 2
-            || call.named.iter().any(|(name, _)| name == "sd" || name == "corr");
+    fn spread<'c>(&mut self, call: &'c Call) -> Option<Spread<'c>> {
+        let is_split =
+            call.all_arguments().count() > 2 || call.has_named("sd") || call.has_named("corr");
         let written = self
             .arguments(call, if is_split { &["mean", "sd", "corr"] } else { &["mean", "cov"] })?;
-        let (graph, matrix) = (self.graph, written[written.len() - 1]);
+        Some(Spread {
+            mean: written[0],
+            sd: is_split.then(|| written[1]),
+            matrix: written[written.len() - 1],
+        })
+    }
+
+    /// The matrix, over an axis, its twin and any of `batch`.
+    pub(super) fn entries(
+        &mut self,
+        spread: &Spread,
+        axis: AxisId,
+        batch: Axes,
+    ) -> Option<Term<'g>> {
+        let (graph, twin) = (self.graph, self.graph.axis_id(&self.graph.axis(axis).twin()));
+        self.frame.correlated = Some(axis);
+        let entries = self.expression(spread.matrix);
+        self.frame.correlated = None;
+        let entries = entries?;
+        match entries.axes().without(batch).iter().count() {
+            0 if spread.sd.is_some() => Some(
+                graph.along(axis).equal(graph.along(twin)).select(entries.number(1.0), entries),
+            ),
+            2.. => self.square_matrix(entries, axis, batch, spread.matrix),
+            _ => self.report(
+                Mistake::Expected {
+                    what: "a matrix",
+                    example: "cov = exp_quad(x, amplitude, length, 1e-10)",
+                },
+                spread.matrix,
+            ),
+        }
+    }
+
+    /// The Cholesky factor of the correlation or covariance.
+    fn factor(&mut self, spread: &Spread, axis: AxisId) -> Option<Term<'g>> {
+        let (graph, matrix) = (self.graph, spread.matrix);
         let twin = graph.axis_id(&graph.axis(axis).twin());
-        let is_lkj = |&id: &VariableId| {
-            self.scope.variables[id]
-                .statements
-                .first()
-                .is_some_and(|own| super::family(own.0).as_deref() == Some("Lkj"))
-        };
         let lkj = matrix
             .as_name()
             .and_then(|name| self.scope.id(name))
-            .filter(is_lkj)
-            .filter(|&id| self.variables[id].is_some());
+            .filter(|&id| is_lkj(&self.scope.variables[id]) && self.variables[id].is_some());
         let factor = match lkj.map(|id| (id, self.axis_ids(id))) {
             Some((id, axes)) if axes.len() == 2 => {
                 self.pair(axis, axes[0], matrix)?;
@@ -131,24 +167,7 @@ impl<'g> Lowering<'g, '_> {
                 factor.at(&[(axes[0], onto(axes[0], axis)), (axes[1], onto(axes[1], twin))])
             }
             _ => {
-                let entries = match self.expression(matrix)? {
-                    common if common.is_scalar() && is_split => graph
-                        .along(axis)
-                        .equal(graph.along(twin))
-                        .select(common.number(1.0), common),
-                    entries if entries.axes().iter().count() >= 2 => {
-                        self.square_matrix(entries, axis, matrix)?
-                    }
-                    _ => {
-                        return self.report(
-                            Mistake::Expected {
-                                what: "a matrix",
-                                example: "cov = exp_quad(x, amplitude, length, 1e-10)",
-                            },
-                            matrix,
-                        );
-                    }
-                };
+                let entries = self.entries(spread, axis, Axes::default())?;
                 Term::routine(
                     Routine::Cholesky,
                     axis,
@@ -165,7 +184,7 @@ impl<'g> Lowering<'g, '_> {
             &self.frame,
         );
         self.requirements.push(requirement.without_value());
-        Some((written[0], is_split.then(|| written[1]), factor))
+        Some(factor)
     }
 
     pub(super) fn multivariate_normal(
@@ -173,7 +192,13 @@ impl<'g> Lowering<'g, '_> {
         statement: &Statement,
         ids: &[VariableId],
     ) -> Option<()> {
-        let call = self.unmodified(&statement.right)?;
+        let spread = &self.unmodified(&statement.right).and_then(|call| self.spread(call))?;
+        if !statement.is_joint
+            && let Some(matrices) = self.varied_matrices(ids[0], spread)?
+        {
+            self.require_element(statement, ids[0], Element::Real)?;
+            return self.by_pattern(ids[0], spread, matrices);
+        }
         // Standard normals would have a mode for each value of a discrete parent.
         let is_latent = ids
             .iter()
@@ -183,57 +208,59 @@ impl<'g> Lowering<'g, '_> {
             .map(|&id| self.leaf(if is_latent { Leaf::Free } else { Leaf::Value }, id))
             .collect();
         let (log_density, values) = if statement.is_joint {
-            self.listed(statement, call, ids, inputs, is_latent)
+            self.listed(statement, spread, ids, inputs, is_latent)
         } else {
-            self.arrayed(statement, call, ids[0], inputs, is_latent)
+            self.arrayed(statement, spread, ids[0], inputs, is_latent)
         }?;
+        let log_density = self.weighted_together(ids, log_density);
         self.add_likelihood(log_density);
         for (at, &id) in ids.iter().enumerate() {
-            let (free, variable) = (self.leaf(Leaf::Free, id), &self.scope.variables[id]);
-            if variable.has_gaps() {
-                self.add_unknown(
-                    id,
-                    free,
-                    self.leaf(Leaf::Missing, id),
-                    Some(self.leaf(Leaf::Observed, id)),
-                );
-            } else if variable.is_parameter() {
-                self.add_unknown(
-                    id,
-                    if is_latent { values[at] } else { free },
-                    free.number(1.0),
-                    None,
-                );
+            match values.get(at) {
+                Some(&value) => self.add_unknown(id, value, value.number(1.0), None),
+                None => self.add_unconstrained(id, self.missing(id)),
             }
         }
         Some(())
+    }
+
+    /// For elements that are their own coordinates.
+    pub(super) fn add_unconstrained(&mut self, id: VariableId, mask: Term<'g>) {
+        let variable = &self.scope.variables[id];
+        if variable.has_gaps() || variable.is_parameter() {
+            let observed = variable.has_gaps().then(|| self.leaf(Leaf::Observed, id));
+            self.add_unknown(id, self.leaf(Leaf::Free, id), mask, observed);
+        }
+    }
+
+    pub(super) fn mean_and_sd(&mut self, spread: &Spread, axis: AxisId) -> Option<[Term<'g>; 2]> {
+        let mean = self.along(axis, spread.mean);
+        let sd = spread.sd.map_or(Some(self.graph.number(1.0)), |written| {
+            self.along(axis, written).and_then(|sd| self.checked_sd(sd, written))
+        });
+        Some([mean?, sd?])
     }
 
     /// The log density of each element, and the values if the inputs are standard normals.
     fn arrayed(
         &mut self,
         statement: &Statement,
-        call: &Call,
+        spread: &Spread,
         id: VariableId,
         inputs: Vec<Term<'g>>,
         is_latent: bool,
     ) -> Option<(Term<'g>, Vec<Term<'g>>)> {
         let (axis, x) = (self.whole_vectors(statement, id)?, inputs[0]);
-        let (mean, sd, factor) = self.spread_of(call, axis)?;
+        let (factor, [mean, sd]) = (self.factor(spread, axis)?, self.mean_and_sd(spread, axis)?);
         let twin = self.graph.axis_id(&self.graph.axis(axis).twin());
-        let (mean, diagonal, one) =
-            (self.along(axis, mean), factor.at(&[(twin, self.graph.along(axis))]), x.number(1.0));
-        let sd = sd.map_or(Some(one), |written| {
-            self.along(axis, written).and_then(|sd| self.checked_sd(sd, written))
-        })?;
-        self.add_normal(&[id], Member::Along(axis), [mean?, sd, factor])?;
+        let (diagonal, one) = (factor.at(&[(twin, self.graph.along(axis))]), x.number(1.0));
+        self.add_normal(&[id], Member::Along(axis), [mean, sd, factor])?;
         Some(if is_latent {
-            let [standard, log_ratio, value] = self.centred_vectors(id, axis, [mean?, sd, factor]);
+            let [standard, log_ratio, value] = self.centred_vectors(id, axis, [mean, sd, factor]);
             self.add_jacobian(id, self.frame.axes, log_ratio + sd.ln() + diagonal.ln());
             (normal(standard, one) + log_ratio + wall(sd, Domain::Positive), vec![value])
         } else {
             (
-                normal(Term::routine(Routine::Solve, axis, &[factor, (x - mean?) / sd]), one)
+                normal(Term::routine(Routine::Solve, axis, &[factor, (x - mean) / sd]), one)
                     - sd.ln()
                     - diagonal.ln(),
                 Vec::new(),
@@ -267,7 +294,7 @@ impl<'g> Lowering<'g, '_> {
     fn listed(
         &mut self,
         statement: &Statement,
-        call: &Call,
+        spread: &Spread,
         ids: &[VariableId],
         inputs: Vec<Term<'g>>,
         is_latent: bool,
@@ -299,7 +326,7 @@ impl<'g> Lowering<'g, '_> {
             }
         }
         let axis = graph.axis_id(&Axis::Range(0, count as i64));
-        let (mean, sd, factor) = self.spread_of(call, axis)?;
+        let (&Spread { mean, sd, .. }, factor) = (spread, self.factor(spread, axis)?);
         let (one, twin, means) = (
             graph.number(1.0),
             graph.axis_id(&graph.axis(axis).twin()),

@@ -10,7 +10,8 @@ use crate::syntax::{Call, Expr, ExprKind};
 
 const COMPOSITE: [&str; 3] = ["Mixture", "ZeroInflated", "Hurdle"];
 /// These take a whole statement.
-const STANDALONE: [&str; 5] = ["OrderedLogistic", "Categorical", "Dirichlet", "MvNormal", "Lkj"];
+const STANDALONE: [&str; 6] =
+    ["OrderedLogistic", "Categorical", "Dirichlet", "MvNormal", "Lkj", "Custom"];
 
 pub fn distribution_names() -> impl Iterator<Item = &'static str> {
     DISTRIBUTIONS.iter().map(|known| known.name).chain(COMPOSITE).chain(STANDALONE)
@@ -40,9 +41,10 @@ impl<'g> Lowering<'g, '_> {
             (Expr { kind: ExprKind::Call(call), .. }, modifiers) if modifiers.is_empty() => {
                 Some(call)
             }
-            (_, modifiers) => {
-                self.misplaced(modifiers.first()?, "this distribution takes no modifier")
-            }
+            (_, modifiers) => self.misplaced(
+                modifiers.first()?,
+                "this distribution takes no modifier but `.weighted`",
+            ),
         }
     }
 

@@ -14,8 +14,9 @@ pub struct Recipe<'g> {
     /// The elements that are drawn from it after sampling.
     pub drawn: Term<'g>,
     pub joint: Joint<'g>,
-    /// The runtime's `Recipe` says what these two mean.
+    /// The runtime's `Recipe` says what these three mean.
     pub log_density: Term<'g>,
+    pub weight: Option<Term<'g>>,
     pub support: [Term<'g>; 2],
     /// Whether those are censored, and so are recorded even if they hold no value.
     pub is_censored: bool,
@@ -124,7 +125,7 @@ impl<'g> Draw<'g> {
 impl<'g> Recipe<'g> {
     pub fn terms(&mut self) -> impl Iterator<Item = &mut Term<'g>> {
         let own = [&mut self.covers, &mut self.drawn, &mut self.log_density];
-        self.joint.terms().into_iter().chain(own).chain(&mut self.support)
+        self.joint.terms().into_iter().chain(own).chain(&mut self.support).chain(&mut self.weight)
     }
 
     pub(super) fn set_density(&mut self, log_density: Term<'g>, support: Interval<'g>) {
@@ -156,6 +157,7 @@ impl<'g> Lowering<'g, '_> {
             drawn: if drawn.is(0.0) { drawn } else { covers.and(drawn) },
             joint,
             log_density: covers.number(0.0),
+            weight: self.frame.weight,
             support: Interval::default().ends(covers),
             is_censored: false,
             unrelated: if is_audited {

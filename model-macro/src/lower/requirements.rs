@@ -153,7 +153,7 @@ impl<'g> Lowering<'g, '_> {
         for term in reachable([term], Term::moves) {
             let gap = match term.op() {
                 _ if !term.moves() => never,
-                Op::Leaf(_, variable) if counts(variable) => self.missing(variable),
+                Op::Leaf(_, variable) if counts(variable) => self.unknown_elements(variable),
                 op if op.operands().iter().all(|x| gaps[x] == never) => never,
                 Op::Gather(source, offsets) => {
                     Term::or(gaps[&offsets], Term::gather(gaps[&source], offsets))
@@ -192,6 +192,7 @@ impl<'g> Lowering<'g, '_> {
             (
                 requirement.is_in_density && requirement.holds.is(1.0),
                 !requirement.value.is_scalar(),
+                !requirement.value.is_leaf(Leaf::Missing),
                 !requirement.value.is_leaf(Leaf::Value),
             )
         });

@@ -1,10 +1,11 @@
 //! Functions of a whole column: standardising, spline bases and covariance kernels.
 
+use super::totals::Extent;
 use super::vectors::{element, offset_along, total};
 use super::{Lowering, Requirement, Value};
-use crate::graph::{AxisId, Domain, Leaf, Op, Reduction, Stage, Term, reachable};
+use crate::graph::{Axes, AxisId, Domain, Leaf, Op, Reduction, Stage, Term, reachable};
 use crate::mistake::Mistake;
-use crate::syntax::{Call, Expr, ExprKind};
+use crate::syntax::{Call, Expr};
 
 const MAX_BASIS: i64 = 200;
 const MAX_DEGREE: i64 = 5;
@@ -17,13 +18,11 @@ impl<'g> Lowering<'g, '_> {
         written: &Expr,
     ) -> Option<(Term<'g>, impl Fn(Reduction) -> Term<'g> + use<'g>)> {
         let column = self.expression(written)?;
-        let mut by_row = false;
-        written.walk(&mut Vec::new(), &mut |part, _| {
-            by_row |= matches!(&part.kind, ExprKind::Read(read) if self.scope.id(&read.name).is_none_or(|id| self.scope.variables[id].varies_by_row));
-        });
-        let groups = if by_row { Vec::new() } else { self.all_groups() };
-        let outer = std::mem::replace(&mut self.frame.bindings, groups);
-        let cells = if by_row { Some(column) } else { self.expression(written) };
+        let Extent { bindings, grid, .. } = self.extent(&[written]);
+        let outer = std::mem::replace(&mut self.frame.bindings, bindings);
+        let cells =
+            if outer == self.frame.bindings { Some(column) } else { self.expression(written) };
+        let cells = cells.map(|cells| cells.spread(grid));
         self.frame.bindings = outer;
         let Some(cells) =
             cells.filter(|cells| !cells.is_scalar() && cells.stage() < Stage::Parameters)
@@ -113,7 +112,9 @@ impl<'g> Lowering<'g, '_> {
             Value::List(items) => items,
             Value::Term(term) => vec![term],
         };
-        let all = total(coordinates.iter().copied()).axes();
+        // Each vector of an MvNormal may have positions of its own.
+        let batch = self.frame.correlated.map(|axis| self.frame.axes.without(Axes::one(axis)));
+        let all = total(coordinates.iter().copied()).axes().without(batch.unwrap_or_default());
         let Some(axis) = all.iter().find(|&axis| self.graph.is_rows(axis)).or(all.iter().next())
         else {
             return self.report(
@@ -127,9 +128,9 @@ impl<'g> Lowering<'g, '_> {
         let twin = self.graph.axis_id(&self.graph.axis(axis).twin());
         let apart = |x: Term<'g>| x - x.at(&[(axis, self.graph.along(twin))]);
         let (square, distance) = match coordinates[..] {
-            [matrix] if all.iter().count() > 1 => {
-                self.square_matrix(matrix, axis, written[0]).map(|d| (d.square(), d))?
-            }
+            [matrix] if all.iter().count() > 1 => self
+                .square_matrix(matrix, axis, batch.unwrap_or_default(), written[0])
+                .map(|d| (d.square(), d))?,
             [position] => (apart(position).square(), apart(position).abs()),
             _ => {
                 let square = total(coordinates.iter().map(|&x| apart(x).square()));
@@ -157,18 +158,17 @@ impl<'g> Lowering<'g, '_> {
         &mut self,
         matrix: Term<'g>,
         axis: AxisId,
+        batch: Axes,
         written: &Expr,
     ) -> Option<Term<'g>> {
         let (graph, mut matrix) = (self.graph, matrix);
         let twin = graph.axis_id(&graph.axis(axis).twin());
-        for other in
-            matrix.axes().iter().filter(|&other| other != axis && other != twin).collect::<Vec<_>>()
-        {
+        for other in matrix.axes().without(batch).without(Axes::from_iter([axis, twin])).iter() {
             let onto = if matrix.axes().contains(axis) { twin } else { axis };
             self.pair(onto, other, written)?;
             matrix = element(matrix, other, offset_along(matrix, onto));
         }
-        let is_field = |part: &Term| matches!(part.op(), Op::Gather(source, _) if source.is_leaf(Leaf::Value) && source.axes().iter().count() == 2);
+        let is_field = |part: &Term| matches!(part.op(), Op::Gather(source, _) if source.is_leaf(Leaf::Value) && source.axes().without(batch).iter().count() == 2);
         for field in
             reachable([matrix], |_| true).into_iter().filter(|part| !part.moves()).filter(is_field)
         {

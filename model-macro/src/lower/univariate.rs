@@ -1,16 +1,24 @@
 //! A `~` for one number at a time, with its modifiers.
 
+use super::censored::Censored;
 use super::discrete::States;
 use super::distributions::only_if;
 use super::law::{Interval, Law};
 use super::unknowns::{constrain, release};
 use super::{Joint, Lowering, Requirement};
-use crate::graph::{Domain, Leaf, Op, Routine, Term, VariableId, reachable};
+use crate::graph::{Domain, Leaf, Op, Routine, Term, VariableId};
 use crate::mistake::Mistake;
 use crate::syntax::{Call, Element, Statement};
 
-const MODIFIERS: [&str; 6] =
-    ["truncated", "left_censored", "right_censored", "interval_censored", "ordered", "reference"];
+const MODIFIERS: [&str; 7] = [
+    "truncated",
+    "weighted",
+    "left_censored",
+    "right_censored",
+    "interval_censored",
+    "ordered",
+    "reference",
+];
 
 impl<'g> Lowering<'g, '_> {
     pub(super) fn univariate(&mut self, statement: &Statement, id: VariableId) -> Option<()> {
@@ -30,14 +38,12 @@ impl<'g> Lowering<'g, '_> {
             variable.field.is_none() && !law.is_discrete() && !law.has_lump();
         for modifier in &modifiers {
             match modifier.name.to_string().as_str() {
-                "weighted" => self.report(Mistake::not_yet("`.weighted`"), &modifier.name),
                 "ordered" | "reference" if variable.field.is_some() => self.misplaced(modifier, "it is for parameters"),
                 "ordered" | "reference" if !is_sampled_parameter => self.misplaced(modifier, "it is for continuous parameters"),
                 "ordered" | "reference" if modifiers.len() > 1 => self.misplaced(modifier, "it goes with no modifier but `.truncated`"),
                 "ordered" | "reference" => Some(()),
                 name if !MODIFIERS.contains(&name) => self.report(Mistake::unknown("modifier", name.into(), MODIFIERS.into(), &[("T", "truncated")]), &modifier.name),
                 _ if variable.field.is_none() || !law.is_proper() => self.misplaced(modifier, "censoring is for a column under a proper distribution; to bound a parameter, use `.truncated`"),
-                _ if variable.is_used => self.report(Mistake::not_yet("a censored column that another statement uses"), &modifier.name),
                 _ => Some(()),
             }?;
         }
@@ -55,7 +61,7 @@ impl<'g> Lowering<'g, '_> {
         needed: Element,
     ) -> Option<()> {
         let variable = &self.scope.variables[id];
-        let (name, distribution) = (variable.name.clone(), super::family(statement)?);
+        let (name, distribution) = (variable.name.clone(), statement.family()?);
         let found = super::declared_bounds::element(variable);
         // Binding checks that counts under a distribution of flags are 0 or 1.
         if found == needed || (found, needed) == (Element::Count, Element::Flag) {
@@ -145,38 +151,35 @@ impl<'g> Lowering<'g, '_> {
         law: &Law<'g>,
         censorings: &[&Call],
     ) -> Option<()> {
-        let is_drawn = self.is_drawn_afterwards(id, Some(law));
+        let variable = &self.scope.variables[id];
+        let is_read = self.depended_on.contains(&id);
+        let is_drawn = self.is_drawn_afterwards(id, Some(law))
+            || (variable.has_censored_unknowns() && !is_read && !variable.can_lack());
         let x = self.leaf(if is_drawn { Leaf::Observed } else { Leaf::Value }, id);
         let (support, missing) = (law.support(x), self.missing(id));
         // A bound that moves can pass an observation, and binding cannot check that.
         let moving_bounds = support
             .tests(x)
             .filter(|test| test.op().operands().iter().any(|&side| side != x && side.moves()));
-        let mut log_density = law.log_density(x)
+        let of_value = law.log_density(x)
             + only_if(moving_bounds.fold(x.number(1.0), Term::and), x.number(0.0));
-        let mut is_exact = x.number(1.0);
-        for censoring in censorings {
-            let (is_censored, interval, log_mass) = self.censoring(censoring, id, law)?;
-            self.add_censored(id, law, interval, is_censored);
-            let only_one = is_exact.or(is_censored.not());
-            self.requirements.push(
-                Requirement::new(
-                    only_one,
-                    only_one,
-                    "censored in one way at most".into(),
-                    "a cell".into(),
-                    &self.frame,
-                )
-                .without_value(),
-            );
-            log_density = is_censored.select(log_mass, log_density);
-            is_exact = is_exact.and(is_censored.not());
+        let (censored, is_exact) = self.censored(id, law, censorings)?;
+        // Where another statement reads a censored cell, the density is of its unknown value.
+        let (unknown, integrated) = censored.split_at(if is_read { censored.len() } else { 0 });
+        let log_density =
+            integrated.iter().fold(of_value, |rest, own| own.condition.select(own.log_mass, rest));
+        let mut log_density = self.weighted(missing.and(is_exact), log_density);
+        if let Some(weight) = self.frame.weight {
+            let weigh = |rest, own: &Censored<'g>| {
+                own.condition.select(of_value + (weight - 1.0) * own.log_mass, rest)
+            };
+            log_density = unknown.iter().fold(log_density, weigh);
         }
 
         let (all, mask) = (self.frame.covers, missing.and(is_exact));
         self.frame.covers = all.and(if is_drawn { is_exact.and(missing.not()) } else { is_exact });
         for (test, words) in support.tests(x).zip(support_in_words(support)) {
-            let role = format!("a value from {}", super::family(statement)?);
+            let role = format!("a value from {}", statement.family()?);
             self.requirements
                 .push(Requirement::new(x, test, words, role, &self.frame).in_density());
         }
@@ -184,28 +187,53 @@ impl<'g> Lowering<'g, '_> {
         let drawn = if is_drawn { mask } else { self.offer_to_drop(id, law, mask) };
         self.add_likelihood(drawn.select(law.walls(x.number(0.0)), log_density));
         let audited = if law.is_proper() && censorings.is_empty() { &[id][..] } else { &[] };
-        self.add_recipe(id, Joint::of(law, x), drawn, audited).set_density(log_density, support);
+        let recipe = self.add_recipe(id, Joint::of(law, x), drawn, audited);
+        recipe.set_density(log_density, support);
+        for own in unknown {
+            let ends = own.range.ends(x);
+            recipe.support = [0, 1].map(|end| own.condition.select(ends[end], recipe.support[end]));
+        }
+
+        // Each kind of unknown cell, with its range. The first also stands for the cells that are known.
+        let gaps =
+            (!missing.is(0.0) || unknown.is_empty()).then(|| (mask.and(drawn.not()), support));
+        let kinds = Vec::from_iter(
+            gaps.into_iter().chain(unknown.iter().map(|own| (own.condition, own.range))),
+        );
         if law.is_discrete() {
-            return self.add_discrete(
-                statement,
-                id,
-                States::Numbers(support.on_integers().bounds()),
-            );
+            let each = kinds[1..].iter().map(|(cells, range)| (*cells, range.on_integers()));
+            let range = each
+                .fold(kinds[0].1.on_integers(), |rest, (cells, range)| range.or_else(cells, rest));
+            return self.add_discrete(statement, id, States::Numbers(range.bounds()));
         }
         if x.moves() {
-            let mask = mask.and(drawn.not());
-            let (coordinate, log_ratio) = self.centred(id, law);
-            let (value, log_jacobian) = constrain(coordinate, support);
-            self.add_term(mask.then(log_jacobian));
-            self.add_term(mask.then(log_ratio));
-            self.add_unknown(
-                id,
-                value,
-                mask,
-                Some(release(self.leaf(Leaf::Observed, id), support)).filter(|free| !free.moves()),
-            );
+            self.add_cells(id, law, &kinds, unknown.is_empty());
         }
         Some(())
+    }
+
+    /// Gives coordinates to a column's unknown cells. If they are plain gaps, those are like the
+    /// observed cells, so they can be centred and can start among them.
+    fn add_cells(
+        &mut self,
+        id: VariableId,
+        law: &Law<'g>,
+        kinds: &[(Term<'g>, Interval<'g>)],
+        are_plain: bool,
+    ) {
+        let (free, (mut mask, support)) = (self.leaf(Leaf::Free, id), kinds[0]);
+        let (coordinate, log_ratio) =
+            if are_plain { self.centred(id, law) } else { (free, free.number(0.0)) };
+        let mut value = None;
+        for &(cells, range) in kinds {
+            let (own, log_jacobian) = constrain(coordinate, range);
+            self.add_term(cells.then(log_jacobian));
+            (value, mask) =
+                (Some(value.map_or(own, |rest| cells.select(own, rest))), mask.or(cells));
+        }
+        self.add_term(mask.then(log_ratio));
+        let observed = are_plain.then(|| release(self.leaf(Leaf::Observed, id), support));
+        self.add_unknown(id, value.unwrap_or(free), mask, observed.filter(|free| !free.moves()));
     }
 
     /// Adds an observation's log density, which must be finite somewhere.
@@ -215,86 +243,6 @@ impl<'g> Lowering<'g, '_> {
             (log_density.number(1.0), "finite".into(), "the log density".into());
         self.requirements
             .push(Requirement::new(log_density, always, words, role, &self.frame).in_density());
-    }
-
-    /// Which cells are censored, what is known of them, and the log probability of that.
-    fn censoring(
-        &mut self,
-        censoring: &Call,
-        id: VariableId,
-        law: &Law<'g>,
-    ) -> Option<(Term<'g>, Interval<'g>, Term<'g>)> {
-        let is_interval = censoring.name == "interval_censored";
-        let has_bound = is_interval || censoring.all_arguments().count() > 1;
-        let written = self.arguments(
-            censoring,
-            &["condition", if is_interval { "range" } else { "at" }][..1 + usize::from(has_bound)],
-        )?;
-        let is_censored =
-            self.condition(written[0]).and_then(|condition| self.fitted(condition, written[0]))?;
-        if is_censored.moves() {
-            return self.report(
-                Mistake::Expected { what: "a condition on complete data", example: "!died" },
-                written[0],
-            );
-        }
-        let all = self.frame.covers;
-        self.frame.covers = all.and(is_censored);
-        let interval = if is_interval {
-            self.interval(written[1], law)
-        } else {
-            let bound = match written.get(1) {
-                Some(bound) => self.bound_of(bound, law),
-                None => Some(self.own_bound(id)),
-            };
-            let interval = bound.map(|bound| {
-                if censoring.name == "left_censored" {
-                    Interval::closed(None, Some(bound))
-                } else {
-                    Interval::closed(Some(bound), None)
-                }
-            });
-            interval
-                .map(|interval| if law.is_discrete() { interval.on_integers() } else { interval })
-        };
-        self.frame.covers = all;
-
-        let (interval, mut log_mass) =
-            interval.map(|interval| (interval, law.log_mass(interval, is_censored)))?;
-        if reachable([log_mass], |_| true).iter().any(|term| matches!(term.op(), Op::Call(..))) {
-            // An incomplete gamma or beta function is slow, and returns at once from a NaN.
-            let blanked = |end: Option<(Term<'g>, bool)>| {
-                end.map(|(bound, open)| {
-                    (
-                        if bound.is_scalar() {
-                            bound
-                        } else {
-                            is_censored.select(bound, bound.number(f64::NAN))
-                        },
-                        open,
-                    )
-                })
-            };
-            log_mass = law.log_mass(
-                Interval { low: blanked(interval.low), high: blanked(interval.high) },
-                is_censored,
-            );
-        }
-        Some((is_censored, interval, log_mass))
-    }
-
-    /// A cell that is its own bound cannot be missing.
-    fn own_bound(&mut self, id: VariableId) -> Term<'g> {
-        if !self.scope.variables[id].has_gaps() {
-            return self.leaf(Leaf::Value, id);
-        }
-        let (missing, words) =
-            (self.leaf(Leaf::Missing, id), "observed, unless `at` gives its bound".into());
-        self.requirements.push(
-            Requirement::new(missing, missing.not(), words, "a censored cell".into(), &self.frame)
-                .without_value(),
-        );
-        self.leaf(Leaf::Observed, id)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Gives each unknown a coordinate on the whole real line, and writes the density in those.
 
 use super::Lowering;
+use super::coverage::reads_gaps;
 use super::law::Interval;
 use super::lets::lags;
 use crate::check::Timing;
@@ -63,9 +64,7 @@ impl<'g> Lowering<'g, '_> {
 
     pub(super) fn in_coordinates(&mut self) -> Option<Vec<Unknown<'g>>> {
         let substitution = Rewrite::default();
-        let reads_unknowns =
-            |term: Term| !matches!(term.op(), Op::Reduce(reduction, ..) if reduction.skips_gaps());
-        let substitute = |term| substitution.apply(term, reads_unknowns, |term| term);
+        let substitute = |term| substitution.apply(term, reads_gaps, |term| term);
         let mut waiting: Vec<Unknown> =
             self.scope.order.iter().filter_map(|id| self.unknowns.get(id).copied()).collect();
         let mut unknowns: Vec<Unknown> = Vec::new();
@@ -102,7 +101,7 @@ impl<'g> Lowering<'g, '_> {
                 Rewrite::default(),
             );
             inside.set(self.leaf(Leaf::Value, id), earlier);
-            let lagged = inside.apply(unknown.value, reads_unknowns, |term| term);
+            let lagged = inside.apply(unknown.value, reads_gaps, |term| term);
             let mut value = substitute(lagged);
             let mut filled = if self.scope.variables[id].has_gaps() {
                 unknown.mask.select(value, self.leaf(Leaf::Observed, id))

@@ -32,6 +32,7 @@ pub enum Mistake {
     SumForm,
     IndexForm,
     PathWithoutCall,
+    CustomForm,
     NotYet { feature: String },
 
     FieldForm,
@@ -44,6 +45,7 @@ pub enum Mistake {
     GivenTwice { what: String },
     NotAGroup { name: String },
     LevelsDisagree { name: String },
+    BesideGrid { name: String, mend: String },
 
     UnknownName { name: String, nearest: Option<String> },
     Unknown { kind: &'static str, name: String, nearest: Option<String>, known: Vec<&'static str> },
@@ -79,6 +81,9 @@ pub enum Mistake {
     Unrestricted { name: String, role: String, domain: Domain },
     OutsideDomain { value: f64, role: String, words: String },
     NotACondition { text: String },
+    UnknownInGuard,
+    NeedsGrid,
+    SameForEachLabel { function: String },
     NeedsData { function: &'static str },
     FractionalPowi,
 }

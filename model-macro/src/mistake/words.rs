@@ -90,6 +90,10 @@ impl fmt::Display for Mistake {
                 "a path in a model names a function to call".into(),
                 "to use a Rust constant, add a field such as `limit: f64 = self::LIMIT`".into(),
             ),
+            Self::CustomForm => (
+                "`Custom` takes the path of your function, then its arguments after the cell itself".into(),
+                "for `fn f(y, mu, s)`, write `y ~ Custom(self::f, mu, s)`".into(),
+            ),
             Self::NotYet { feature } => (
                 format!("Lacuna does not support {feature} yet"),
                 "docs/language.md lists what a model can hold".into(),
@@ -135,6 +139,9 @@ impl fmt::Display for Mistake {
                 format!("the columns that share the levels `{name}` differ in type or in categories"),
                 "give them one type, and `#[categories]` on only one of them".into(),
             ),
+            Self::BesideGrid { name, mend } => {
+                (format!("`{name}` shares its rows with a `#[grid]`, and cannot be marked as it is"), mend.clone())
+            }
 
             Self::UnknownName { name, nearest } => (
                 format!("nothing in this model is named `{name}`"),
@@ -290,6 +297,18 @@ impl fmt::Display for Mistake {
             Self::NotACondition { text } => (
                 format!("`{text}` is a number, not a condition"),
                 format!("compare it, as in `{text} > 0`"),
+            ),
+            Self::UnknownInGuard => (
+                "an `if` around statements must be settled by the data, and this depends on a parameter".into(),
+                "put the choice in an argument, as in `Bernoulli(if present { p } else { 0 })`, or use `Mixture`".into(),
+            ),
+            Self::NeedsGrid => (
+                "`lag` reads the previous visit of a grid, and there is none here".into(),
+                "mark the column `#[grid(patient, visit)]`; for a single series, write `for t in 1.. { .. y[t - 1] .. }`".into(),
+            ),
+            Self::SameForEachLabel { function } => (
+                format!("`{function}` runs over all the rows, so this is the same for each label on the left"),
+                format!("for each label's own rows, write, say, `{function}(y, by = arm)`"),
             ),
             Self::NeedsData { function } => (
                 format!("`{function}` takes a column of data"),

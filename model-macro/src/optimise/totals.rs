@@ -47,22 +47,18 @@ fn by_rows<'g>(
     axes: Axes,
     counts: &BTreeSet<VariableId>,
 ) -> Term<'g> {
+    let total = |piece: Term<'g>| piece.sum_over(piece.axes());
+    if let Some(whole) = set_apart(part, counts) {
+        return total(whole);
+    }
     let pieces = pieces(simplifier, part, MAX_CHOICES);
     let apart = Vec::from_iter(pieces.iter().map(|&piece| set_apart(piece, counts)));
-    let total = |piece: Term<'g>| piece.sum_over(piece.axes());
-    match set_apart(part, counts) {
-        Some(whole) => total(whole),
-        None if apart.iter().all(Option::is_none) => part.sum_over(axes),
-        None => {
-            let left = pieces.iter().zip(&apart).filter(|(_, apart)| apart.is_none());
-            let left = left.fold(part.number(0.0), |sum, (&piece, _)| sum + piece);
-            apart
-                .into_iter()
-                .flatten()
-                .map(total)
-                .fold(left.sum_over(axes), |sum, piece| sum + piece)
-        }
+    if apart.iter().all(Option::is_none) {
+        return part.sum_over(axes);
     }
+    let left = pieces.iter().zip(&apart).filter(|(_, apart)| apart.is_none());
+    let left = left.fold(part.number(0.0), |sum, (&piece, _)| sum + piece);
+    apart.into_iter().flatten().map(total).fold(left.sum_over(axes), |sum, piece| sum + piece)
 }
 
 /// Terms that add up to this one, looking through the choices that the data make.

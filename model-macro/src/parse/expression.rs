@@ -11,8 +11,6 @@ use crate::syntax::{Call, Expr, ExprKind, Indexed, Loop, Place, indicated, indic
 pub const MAX_DEPTH: usize = 64;
 const MAX_INDICES: usize = 4;
 
-/// Refused before their arguments are read, which would look like cycles and other mistakes.
-const PLANNED: [&str; 3] = ["mean", "lag", "Custom"];
 /// What PyMC's users put before a name.
 const MODULES: [&str; 4] = ["pm", "pymc", "pt", "np"];
 
@@ -98,12 +96,11 @@ pub fn counted(counter: Ident, range: &Expr) -> syn::Result<Loop> {
 }
 
 fn sum(name: &Ident, group: &Group, depth: usize) -> syn::Result<ExprKind> {
-    if !group
-        .stream()
-        .into_iter()
-        .any(|token| ['.', '|'].iter().any(|&sign| is_punct(&token, sign)))
-    {
-        return Err(Mistake::not_yet("`sum` without a range").at(name));
+    let is_closure_or_range = |item: Phrase| {
+        Ok(item.starts_with("|") || item.tokens.iter().any(|token| is_punct(token, '.')))
+    };
+    if !each_item(group, is_closure_or_range)?.contains(&true) {
+        return call(name.clone(), group, depth).map(ExprKind::Call);
     }
     let parts = each_item(group, |mut item| {
         let counter = item
@@ -119,6 +116,21 @@ fn sum(name: &Ident, group: &Group, depth: usize) -> syn::Result<ExprKind> {
         },
         _ => Err(Mistake::SumForm.at(group.span())),
     }
+}
+
+fn custom(name: Ident, group: &Group, depth: usize) -> syn::Result<Call> {
+    let mut is_first = true;
+    let arguments = each_item(group, |mut item| {
+        let place = item.whole();
+        match std::mem::take(&mut is_first).then(|| take_path(&mut item)) {
+            None => whole_expression(item, depth),
+            Some(Some(path)) if item.tokens.is_empty() => {
+                Ok(Expr { place, kind: ExprKind::Foreign(path, Vec::new()) })
+            }
+            Some(_) => Err(Mistake::CustomForm.at(place)),
+        }
+    })?;
+    Ok(Call { name, arguments, named: Vec::new() })
 }
 
 /// Reads what is between the brackets of `is_missing(..)`.
@@ -256,9 +268,7 @@ fn atom(phrase: &mut Phrase, depth: usize) -> syn::Result<ExprKind> {
     }
     if let Some(name) = phrase.take_name() {
         return Ok(match phrase.take_group(Delimiter::Parenthesis) {
-            Some(_) if PLANNED.iter().any(|planned| name == planned) => {
-                return Err(Mistake::not_yet(format!("`{name}`")).at(&name));
-            }
+            Some(group) if name == "Custom" => ExprKind::Call(custom(name, group, depth)?),
             Some(group) if name == "is_missing" => ExprKind::Read(is_missing(group, depth)?),
             Some(group) if name == "sum" => sum(&name, group, depth)?,
             Some(group) => ExprKind::Call(call(name, group, depth)?),

@@ -30,7 +30,7 @@ pub fn indicators(statements: &[Statement]) -> Vec<Field> {
     let mut names: Vec<&Ident> = Vec::new();
     for statement in statements {
         names.extend(statement.targets.iter().map(|target| &target.name));
-        statement.right.walk(&mut Vec::new(), &mut |expression, _| {
+        statement.walk(&mut |expression, _| {
             if let ExprKind::Read(read) = &expression.kind {
                 names.push(&read.name);
             }

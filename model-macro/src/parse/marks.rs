@@ -66,7 +66,12 @@ fn read(name: &Ident, attribute: &Attribute, field: &mut Field) -> Result<bool, 
             attribute.meta.require_path_only().map_err(|_| form("label"))?;
             (has_labels && field.shape == Shape::Column, "a `String` or `u32` column without gaps")
         }
-        "grid" => return Err(Mistake::not_yet("`#[grid]`")),
+        "grid" => {
+            let names = attribute.parse_args_with(Punctuated::<Ident, Token![,]>::parse_terminated);
+            let pair = names.ok().and_then(|names| Vec::from_iter(names).try_into().ok());
+            marks.grid = Some(pair.ok_or_else(|| form("grid(patient, visit)"))?);
+            column
+        }
         _ => return Ok(false),
     };
     if fits || !field.has_known_type {

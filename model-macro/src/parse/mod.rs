@@ -32,7 +32,7 @@ pub fn parse(input: TokenStream, mistakes: &mut Mistakes) -> syn::Result<Source>
             statements: Vec::new(),
             unparsed_names: Vec::new(),
         };
-        statement::Reader { source: &mut source, mistakes, loops: Vec::new() }
+        statement::Reader { source: &mut source, mistakes, loops: Vec::new(), guards: Vec::new() }
             .block(input.parse()?, &[]);
         source.indicators = field::indicators(&source.statements);
         Ok(source)
@@ -42,6 +42,10 @@ pub fn parse(input: TokenStream, mistakes: &mut Mistakes) -> syn::Result<Source>
 
 fn is_punct(token: &TokenTree, symbol: char) -> bool {
     matches!(token, TokenTree::Punct(punct) if punct.as_char() == symbol)
+}
+
+fn is_block(token: &TokenTree) -> bool {
+    matches!(token, TokenTree::Group(group) if group.delimiter() == Delimiter::Brace)
 }
 
 /// The tokens of a phrase, and where to point if they run out too soon.

@@ -1,10 +1,10 @@
-//! `~`, `let` and `for`.
+//! `~`, `let`, `for` and `if`.
 
 use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 use syn::parse::Parser;
 
 use super::expression::{MAX_DEPTH, counted, each_item, indexed, is_missing, whole_expression};
-use super::{Phrase, inside, is_punct};
+use super::{Phrase, inside, is_block, is_punct};
 use crate::mistake::{Mistake, Mistakes};
 use crate::syntax::{Call, Expr, ExprKind, Indexed, Kind, Loop, Source, Statement, spelling};
 
@@ -12,10 +12,11 @@ pub struct Reader<'a> {
     pub source: &'a mut Source,
     pub mistakes: &'a mut Mistakes,
     pub loops: Vec<Loop>,
+    pub guards: Vec<Expr>,
 }
 
 impl Reader<'_> {
-    /// A doc comment on a `for` goes to each statement inside it.
+    /// A doc comment on a `for` or an `if` goes to each statement inside it.
     pub fn block(&mut self, input: TokenStream, outer_docs: &[syn::Attribute]) {
         let tokens: Vec<TokenTree> = input.into_iter().collect();
         let mut rest = &tokens[..];
@@ -24,7 +25,6 @@ impl Reader<'_> {
             let docs =
                 [outer_docs, &self.mistakes.keep(docs(&mut phrase)).unwrap_or_default()].concat();
             let has_block = ["for", "if"].iter().any(|keyword| phrase.clone().take_word(keyword));
-            let is_block = |token: &TokenTree| matches!(token, TokenTree::Group(group) if group.delimiter() == Delimiter::Brace);
             let ends = |token: &TokenTree| is_punct(token, ';') || (has_block && is_block(token));
             let goes_on = |at: usize| {
                 phrase
@@ -50,7 +50,10 @@ impl Reader<'_> {
         };
         let header = Phrase { tokens: before_last, end: last.span() };
         if phrase.take_word("if") {
-            return Err(Mistake::not_yet("statements under `if`").at(start));
+            let open = self.guards.len();
+            let read = self.branches(phrase, &docs);
+            self.guards.truncate(open);
+            return read;
         }
         if let (true, TokenTree::Group(body)) = (phrase.clone().take_word("for"), last) {
             if self.loops.len() == MAX_DEPTH {
@@ -69,14 +72,46 @@ impl Reader<'_> {
         self.source.statements.extend(sides.into_iter().map(|(targets, is_joint)| Statement {
             docs: docs.clone(),
             loops: self.loops.clone(),
+            guards: self.guards.clone(),
             targets,
             is_joint,
             kind: kind.clone(),
             right: right.clone(),
         }));
-        if !ended && self.loops.is_empty() {
+        if !ended && self.loops.is_empty() && self.guards.is_empty() {
             self.mistakes.push(Mistake::NoSemicolon.at(last.span()));
         }
+        Ok(())
+    }
+
+    /// What follows `if`. It leaves guards open.
+    fn branches(&mut self, mut phrase: Phrase, docs: &[syn::Attribute]) -> syn::Result<()> {
+        if self.guards.len() == MAX_DEPTH {
+            return Err(Mistake::TooDeep { limit: MAX_DEPTH }.at(phrase.span()));
+        }
+        let length = phrase.tokens.iter().position(is_block).unwrap_or(phrase.tokens.len());
+        let (tokens, rest) = phrase.tokens.split_at(length);
+        phrase.tokens = rest;
+        let condition = whole_expression(Phrase { tokens, end: phrase.span() }, 0)?;
+        self.guards.push(condition.clone());
+        self.body(&mut phrase, docs)?;
+        self.guards.pop();
+        if !phrase.take_word("else") {
+            return Ok(());
+        }
+        let place = condition.place;
+        let enclosed = Expr { place, kind: ExprKind::Parentheses(Box::new(condition)) };
+        self.guards.push(Expr { place, kind: ExprKind::Not(Box::new(enclosed)) });
+        if phrase.take_word("if") {
+            self.branches(phrase, docs)
+        } else {
+            self.body(&mut phrase, docs)
+        }
+    }
+
+    fn body(&mut self, phrase: &mut Phrase, docs: &[syn::Attribute]) -> syn::Result<()> {
+        let body = phrase.take_group(Delimiter::Brace);
+        self.block(body.ok_or_else(|| Mistake::NotAStatement.at(phrase.span()))?.stream(), docs);
         Ok(())
     }
 }

@@ -37,6 +37,7 @@ pub struct Marks {
     /// Its names in a file: one for a column, and any number for a matrix.
     pub headers: Vec<String>,
     pub per: Option<Ident>,
+    pub grid: Option<[Ident; 2]>,
     pub levels: Option<Ident>,
     pub categories: Vec<String>,
     pub true_if: Option<String>,
@@ -65,6 +66,8 @@ pub struct Statement {
     pub docs: Vec<syn::Attribute>,
     /// The `for`s around it, outermost first.
     pub loops: Vec<Loop>,
+    /// The conditions of the `if`s around it, likewise. An `else` has a negated one.
+    pub guards: Vec<Expr>,
     pub targets: Vec<Indexed>,
     pub is_joint: bool,
     pub kind: Kind,
@@ -115,7 +118,7 @@ pub enum ExprKind {
     Text(String),
     Read(Indexed),
     Call(Call),
-    /// A path to the user's own function, and the arguments.
+    /// A path to the user's own function, and the arguments. `Custom` takes one without any.
     Foreign(TokenStream, Vec<Expr>),
     /// A distribution and a modifier, such as `.truncated(0..)`.
     Modified(Box<Expr>, Call),
@@ -210,6 +213,30 @@ impl Statement {
     pub fn is_distributed(&self) -> bool {
         matches!(self.kind, Kind::Distributed)
     }
+
+    /// The name of its distribution.
+    pub fn family(&self) -> Option<String> {
+        match &self.right.modifiers().0.kind {
+            ExprKind::Call(call) => Some(call.name.to_string()),
+            _ => None,
+        }
+    }
+
+    pub fn is_censored(&self) -> bool {
+        let (_, modifiers) = self.right.modifiers();
+        modifiers.iter().any(|modifier| modifier.name.to_string().ends_with("_censored"))
+    }
+
+    pub fn is_in_block(&self) -> bool {
+        !(self.loops.is_empty() && self.guards.is_empty())
+    }
+
+    /// Visits every expression in its guards and on its right.
+    pub fn walk<'s>(&'s self, visit: &mut impl FnMut(&'s Expr, &[&'s Loop])) {
+        for expression in self.guards.iter().chain([&self.right]) {
+            expression.walk(&mut self.loops.iter().collect(), visit);
+        }
+    }
 }
 
 impl Call {
@@ -217,6 +244,15 @@ impl Call {
     pub fn argument(&self, name: &str, position: usize) -> Option<&Expr> {
         let named = self.named.iter().find(|(given, _)| given == name);
         named.map(|(_, value)| value).or(self.arguments.get(position))
+    }
+
+    pub fn has_named(&self, name: &str) -> bool {
+        self.named.iter().any(|(given, _)| given == name)
+    }
+
+    /// Whether it is a `mean` or a `sum` that leaves one number.
+    pub fn is_total(&self) -> bool {
+        (self.name == "mean" || self.name == "sum") && !self.has_named("by")
     }
 
     pub fn all_arguments(&self) -> impl Iterator<Item = &Expr> {
@@ -263,6 +299,17 @@ impl Expr {
         }
         self.children().into_iter().for_each(|child| child.walk(loops, visit));
         loops.truncate(open);
+    }
+
+    /// Every name that it reads, with the indices.
+    pub fn reads(&self) -> Vec<&Indexed> {
+        let mut reads = Vec::new();
+        self.walk(&mut Vec::new(), &mut |part, _| {
+            if let ExprKind::Read(read) = &part.kind {
+                reads.push(read);
+            }
+        });
+        reads
     }
 
     pub fn unwrapped(&self) -> &Expr {

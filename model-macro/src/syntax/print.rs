@@ -40,6 +40,7 @@ impl Display for Statement {
             Kind::Let { link: None } => format!("let {left} = {right}"),
             Kind::Let { link: Some(link) } => format!("let {link}({left}) = {right}"),
         };
+        let text = self.guards.iter().rfold(text, |text, guard| format!("if {guard} {{ {text} }}"));
         let inside = |text, range: &Loop| format!("for {} in {range} {{ {text} }}", range.counter);
         f.write_str(&self.loops.iter().rev().fold(text, inside))
     }
@@ -79,7 +80,8 @@ impl Display for Expr {
             ExprKind::Read(read) => read.fmt(f),
             ExprKind::Call(call) => call.fmt(f),
             ExprKind::Foreign(path, arguments) => {
-                write!(f, "{}({})", path.to_string().replace(' ', ""), commas(arguments))
+                f.write_str(&path.to_string().replace(' ', ""))?;
+                if arguments.is_empty() { Ok(()) } else { write!(f, "({})", commas(arguments)) }
             }
             ExprKind::Modified(base, modifier) => write!(f, "{base}.{modifier}"),
             ExprKind::Parentheses(inner) => write!(f, "({inner})"),

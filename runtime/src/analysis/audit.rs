@@ -115,8 +115,7 @@ impl Auditor<'_> {
     /// One for each column tried, however large its p-value.
     fn examine(&mut self, recipe: &Recipe) -> Vec<Omission> {
         let (dataset, id) = (&*self.fitted.dataset, recipe.variable);
-        let in_table =
-            |&&other: &&VariableId| dataset.fields[other].rows() == dataset.fields[id].rows();
+        let in_table = |&&other: &&VariableId| dataset.are_in_one_table(other, id);
         let others = Vec::from_iter(recipe.unrelated.iter().filter(in_table));
         if others.is_empty() || self.fitted.coordinates.of(id).next().is_none() {
             return Vec::new();

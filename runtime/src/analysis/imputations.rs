@@ -7,7 +7,7 @@ use crate::data::{Cells, Element, Other, Table};
 use crate::density::spec::{Axis, VariableId};
 use crate::density::{Dataset, Evaluator};
 use crate::error::shown;
-use crate::fit::{Array, Fit, Handle, Model, Scalar, from_cells, requests};
+use crate::fit::{Array, Fit, Handle, Model, from_cells, requests};
 use crate::{Error, Result};
 
 /// Copies of the data, each with its gaps filled from one posterior draw. Analyse each as if it
@@ -44,7 +44,8 @@ impl<M: Model> Fit<M> {
     ///
     /// # Errors
     ///
-    /// If that is 0 or more than the fit has draws, or if a drawn cell does not fit its type.
+    /// If that is 0 or more than the fit has draws, if a drawn cell does not fit its type, or if
+    /// a row that is absent from a grid lacks a cell that its field must have.
     pub fn imputations(&self, count: usize) -> Result<Imputations<M>> {
         let (fitted, most) = (&self.fitted, self.posterior().run().len());
         if !(1..=most).contains(&count) {
@@ -54,6 +55,19 @@ impl<M: Model> Fit<M> {
         }
         let (dataset, draws) = (&fitted.dataset, fitted.spaced_draws(count));
         for (id, column) in dataset.spec.columns() {
+            let is_lacking = |&at: &usize| {
+                dataset.cells[id][at].is_nan() && fitted.coordinates.find(id, at).is_none()
+            };
+            if let Some(element) =
+                (0..dataset.cells[id].len()).filter(|_| !column.incomplete).find(is_lacking)
+            {
+                let variable = &dataset.spec.variables[id];
+                let (_, at) = dataset.locate(variable.space, element);
+                let problem = format!(
+                    "{at}a completed data set needs its value; mark it `#[per(..)]`, or make its cells `Option`s"
+                );
+                return Err(Error::data(&[variable.name], None, problem));
+            }
             let largest = if column.element == Element::Real { f64::MAX } else { u32::MAX.into() };
             for (element, coordinate) in fitted.coordinates.of(id) {
                 if let Some(value) = draws
@@ -86,8 +100,8 @@ impl<M: Model> Imputations<M> {
         self.count == 0
     }
 
-    /// Each data set as the model's own struct, made when it is asked for. Only a column without
-    /// a `~` keeps its gaps.
+    /// Each data set as the model's own struct, made when it is asked for. Only a cell that no `~`
+    /// imputes stays missing. The rows that were absent from a grid follow the others.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = M> {
         let fields = 0..self.dataset().fields.len();
         self.draws()
@@ -102,7 +116,7 @@ impl<M: Model> Imputations<M> {
     /// # Errors
     ///
     /// If it runs over neither rows nor their groups.
-    pub fn values(&self, variable: Handle<M, Array<Scalar>>) -> Result<Vec<Vec<f64>>> {
+    pub fn values<A>(&self, variable: Handle<M, Array<A>>) -> Result<Vec<Vec<f64>>> {
         let elements = elements_by_row(self.dataset(), variable.id())?;
         Ok(self
             .draws()
@@ -116,7 +130,7 @@ impl<M: Model> Imputations<M> {
     /// # Errors
     ///
     /// As for [`Self::values`].
-    pub fn with(mut self, variable: Handle<M, Array<Scalar>>) -> Result<Self> {
+    pub fn with<A>(mut self, variable: Handle<M, Array<A>>) -> Result<Self> {
         elements_by_row(self.dataset(), variable.id())?;
         if variable.id() >= self.dataset().fields.len() && !self.derived.contains(&variable.id()) {
             self.derived.push(variable.id());
@@ -165,8 +179,13 @@ impl<M: Model> Imputations<M> {
 
     fn filled(&self, id: VariableId, draw: &[f64]) -> Cells {
         let coordinates = &self.fit.fitted.coordinates;
-        self.dataset()
-            .filled(id, |element| coordinates.find(id, element).map_or(f64::NAN, |at| draw[at]))
+        self.dataset().filled(id, |element| coordinates.find(id, element).map(|at| draw[at]))
+    }
+
+    /// With a gap at each unknown, or mice would take a censored cell's substitute for its value.
+    fn original(&self, id: VariableId) -> Cells {
+        let coordinates = &self.fit.fitted.coordinates;
+        self.dataset().filled(id, |element| coordinates.find(id, element).map(|_| f64::NAN))
     }
 
     fn computed(&self, id: VariableId, elements: &[usize], draw: &[f64]) -> Vec<f64> {
@@ -177,23 +196,21 @@ impl<M: Model> Imputations<M> {
     pub(crate) fn long_columns(&self) -> Result<(usize, Vec<(String, LongColumn<'_>)>)> {
         let (dataset, draws, table) =
             (self.dataset(), Arc::new(self.draws()), incomplete_table(self.dataset())?);
-        let rows = table.first().map_or(0, |&id| dataset.fields[id].rows());
+        let rows = table.first().map_or(0, |&id| dataset.rows(id));
         let mut columns: Vec<(String, LongColumn)> = Vec::new();
         for (id, column) in dataset.spec.columns().filter(|(id, _)| table.contains(id)) {
             let (name, field, draws) =
-                (dataset.spec.variables[id].name, &dataset.fields[id], draws.clone());
-            if let Cells::Matrix { by_column, .. } = field {
+                (dataset.spec.variables[id].name, self.original(id), draws.clone());
+            if let Cells::Matrix { by_column, .. } = &field {
                 for (at, cells) in by_column.chunks(rows.max(1)).enumerate() {
+                    let cells = Cells::Numbers(cells.into());
                     let header = column
                         .headers
                         .get(at)
                         .map_or(format!("{name}_{at}"), |&header| header.into());
                     columns.push((
                         header,
-                        LongColumn::Cells(
-                            Element::Real,
-                            Box::new(|_| Cells::Numbers(cells.into())),
-                        ),
+                        LongColumn::Cells(Element::Real, Box::new(move |_| cells.clone())),
                     ));
                 }
                 continue;
@@ -259,7 +276,14 @@ fn incomplete_table(dataset: &Dataset) -> Result<Vec<VariableId>> {
 
 fn elements_by_row(dataset: &Dataset, id: VariableId) -> Result<Vec<usize>> {
     let (spec, variable) = (dataset.spec, &dataset.spec.variables[id]);
+    if let Some(first) = spec.table_over(variable.space).filter(|_| variable.axes.len() == 2)
+        && let Some(column) = spec.variables[first].column()
+    {
+        let rows = 0..dataset.rows(first);
+        return Ok(rows.map(|row| dataset.element_on_grid(column, variable.space, row)).collect());
+    }
     match spec.axes[variable.axes[0]] {
+        _ if variable.axes.len() > 1 => {}
         Axis::Rows(column) => return Ok((0..dataset.fields[column].rows()).collect()),
         Axis::Labels(labels) => {
             let sharing =
@@ -268,7 +292,7 @@ fn elements_by_row(dataset: &Dataset, id: VariableId) -> Result<Vec<usize>> {
                 && !column.incomplete
             {
                 let code = |row| dataset.codes[group][dataset.element_in_row(group, row)] as usize;
-                return Ok((0..dataset.fields[group].rows()).map(code).collect());
+                return Ok((0..dataset.rows(group)).map(code).collect());
             }
         }
         _ => {}

@@ -10,6 +10,7 @@ mod sheet;
 mod side_by_side;
 mod summary;
 mod table;
+mod tipping;
 mod trouble;
 
 pub use audit::Omission;

@@ -2,8 +2,10 @@
 
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use super::cases::Enumeration;
+use super::grid::Pairs;
 use super::labels::{self, Labels};
 use super::spec::{Axis, AxisId, Op, SpaceId, Spec, VariableId};
 use super::{Binding, Evaluator, Kept};
@@ -32,6 +34,8 @@ pub struct Dataset {
     pub hidden: HashMap<VariableId, Vec<f64>>,
     /// For a column, the round in which each cell was dropped, or 0.
     pub dropped: HashMap<VariableId, Vec<u8>>,
+    /// For the first column of each grid.
+    pub(super) pairs: HashMap<VariableId, Arc<Pairs>>,
     pub binding: Binding,
     pub labels: Labels,
     /// For each axis.
@@ -94,6 +98,7 @@ impl Dataset {
             codes,
             hidden,
             dropped: HashMap::new(),
+            pairs: HashMap::new(),
             binding: Binding::default(),
             labels,
             lengths,
@@ -101,8 +106,11 @@ impl Dataset {
             levels,
         };
         dataset.check_sizes()?;
-        for (id, column) in spec.columns() {
-            if let Some(group) = column.group {
+        for (first, grid) in spec.grids() {
+            dataset.pairs.insert(first, dataset.find_pairs(grid)?.into());
+        }
+        for (id, column) in spec.columns().filter(|(_, column)| !column.is_gridded()) {
+            if let Some(group) = column.group.filter(|&group| group != id) {
                 dataset.keep_one_for_each(group, id)?;
             } else if let [rows, columns] = *spec.variables[id].axes
                 && rows < columns
@@ -114,6 +122,7 @@ impl Dataset {
                     .collect();
             }
         }
+        spec.columns().for_each(|(id, column)| dataset.put_on_grid(id, column));
         Ok(dataset)
     }
 

@@ -89,18 +89,17 @@ impl<'a> Evaluator<'a> {
         if dataset.kept.get(&condition).is_some_and(|scalar| scalar[..] == [0.0]) {
             return Vec::new();
         }
-        let (mut evaluator, mut those) = (Evaluator::new(dataset, None), Vec::new());
-        for elements in evaluator.batches(space) {
-            let holds = evaluator.values(condition, &elements);
-            those.extend(
-                elements
-                    .into_iter()
-                    .zip(holds)
-                    .filter(|(_, holds)| *holds != 0.0)
-                    .map(|(element, _)| element),
-            );
-        }
-        those
+        let mut evaluator = Evaluator::new(dataset, None);
+        evaluator
+            .batches(space)
+            .flat_map(|elements| evaluator.among(condition, &elements))
+            .collect()
+    }
+
+    /// The same, of some elements. There must be no unknowns.
+    pub fn among(&mut self, condition: NodeId, elements: &[usize]) -> Vec<usize> {
+        let holds = elements.iter().zip(self.values(condition, elements));
+        holds.filter(|(_, holds)| *holds != 0.0).map(|(&element, _)| element).collect()
     }
 
     /// How many elements to ask for at once.
@@ -124,7 +123,7 @@ impl<'a> Evaluator<'a> {
     pub fn values(&mut self, id: NodeId, elements: &[usize]) -> Vec<f64> {
         let spec = self.dataset.spec;
         let Node { op, space, .. } = spec.nodes[id];
-        if !self.moves(id) && self.draws > 1 {
+        if self.is_shared(id) {
             return self.for_each_draw(&Self::new(self.dataset, None).values(id, elements));
         }
         if spec.is_scalar(space) {
@@ -138,6 +137,11 @@ impl<'a> Evaluator<'a> {
             return self.pick(&whole, elements);
         }
         self.compute(id, elements)
+    }
+
+    /// Whether a node is computed once for several draws.
+    fn is_shared(&self, id: NodeId) -> bool {
+        self.draws > 1 && !self.moves(id)
     }
 
     fn for_each_draw(&self, data: &[f64]) -> Vec<f64> {
@@ -157,12 +161,12 @@ impl<'a> Evaluator<'a> {
     /// Each element-wise node under `root` is computed once, and those of the data once for all draws.
     fn compute(&mut self, root: NodeId, elements: &[usize]) -> Vec<f64> {
         let (dataset, nodes) = (self.dataset, self.dataset.spec.nodes);
-        let is_shared = |id: NodeId| self.draws > 1 && !self.moves(id);
         let (mut pending, mut needed) = (BTreeSet::from([root]), BTreeMap::new());
         while let Some(id) = pending.pop_last() {
             let is_kept = self.already(id).is_some();
-            let is_own =
-                nodes[id].space == nodes[root].space && !is_kept && (id == root || !is_shared(id));
+            let is_own = nodes[id].space == nodes[root].space
+                && !is_kept
+                && (id == root || !self.is_shared(id));
             let operands = nodes[id].op.elementwise().filter(|_| is_own);
             pending.extend(operands.iter().flatten());
             needed.insert(id, operands);
@@ -177,7 +181,7 @@ impl<'a> Evaluator<'a> {
                 operands: operands.iter().map(|x| ids.partition_point(|id| id < x)).collect(),
                 is_data: !self.moves(id),
             },
-            None if draws > 1 && !self.moves(id) => {
+            None if self.is_shared(id) => {
                 Instruction::ByElement(Self::new(dataset, None).values(id, elements))
             }
             None if dataset.spec.is_scalar(nodes[id].space) => {
@@ -274,6 +278,13 @@ impl<'a> Evaluator<'a> {
                     .map(|&at| rounds.is_some_and(|rounds| rounds[at] > 0).into())
                     .collect();
             }
+            Leaf::Censored => {
+                let own = dataset.spec.censorings.iter().filter(|own| own.variable == variable);
+                let each = own.map(|own| Self::new(dataset, None).values(own.applies, elements));
+                let either =
+                    |any: Vec<f64>, own| any.into_iter().zip(own).map(|(a, b)| a.max(b)).collect();
+                return each.fold(vec![0.0; elements.len()], either);
+            }
             Leaf::Integrates => return vec![dataset.binding.uses(Rewrite::Integrate).into()],
             Leaf::Trial => return self.trial.clone(),
             Leaf::Bias | Leaf::Weight | Leaf::Pivot => {
@@ -324,9 +335,9 @@ impl<'a> Evaluator<'a> {
     fn reduce(&mut self, reduction: Reduction, space: SpaceId, x: NodeId) -> Vec<f64> {
         let mut observed =
             || Vec::from_iter(self.all(x, space).into_iter().filter(|value| !value.is_nan()));
-        let term: fn(f64) -> f64 = match reduction {
-            Reduction::Sum => |x| x,
-            Reduction::SumLn1p => f64::ln_1p,
+        let is_logarithmic = match reduction {
+            Reduction::Sum => false,
+            Reduction::SumLn1p => true,
             Reduction::ObservedMean => return vec![math::mean(&observed())],
             Reduction::ObservedSd => return vec![math::sd(&observed())],
             Reduction::ObservedQuantile(part, whole) => {
@@ -339,17 +350,27 @@ impl<'a> Evaluator<'a> {
                 }];
             }
         };
-        let mut sums = vec![0.0; self.draws];
-        for elements in self.batches(space) {
-            let values = self.values(x, &elements);
-            for (draw, sum) in sums.iter_mut().enumerate() {
-                *sum += values
-                    .iter()
-                    .skip(draw)
-                    .step_by(self.draws)
-                    .map(|&value| term(value))
-                    .sum::<f64>();
+        let nodes = self.dataset.spec.nodes;
+        // A total over some of the rows need not compute the others.
+        let (chosen, x) = match nodes[x].op {
+            Op::Select(chosen, x, other)
+                if !self.moves(chosen) && matches!(nodes[other].op, Op::Number(0.0)) =>
+            {
+                (Some(chosen), x)
             }
+            _ => (None, x),
+        };
+        let mut sums = vec![0.0; self.draws];
+        for mut elements in self.batches(space) {
+            if let Some(chosen) = chosen {
+                elements = Self::new(self.dataset, None).among(chosen, &elements);
+            }
+            let (mut values, mut part) = (self.values(x, &elements), vec![0.0; self.draws]);
+            values.iter_mut().filter(|_| is_logarithmic).for_each(|value| *value = value.ln_1p());
+            for own in values.chunks_exact(self.draws) {
+                part.iter_mut().zip(own).for_each(|(sum, value)| *sum += value);
+            }
+            sums.iter_mut().zip(part).for_each(|(sum, part)| *sum += part);
         }
         sums
     }

@@ -104,10 +104,9 @@ impl ModelDensity {
         }));
         let mut tables = Vec::new();
         for (space, axes) in spec.spaces.iter().enumerate() {
-            let &[axis] = *axes else { continue };
-            let Axis::Rows(first) = spec.axes[axis] else { continue };
+            let Some(first) = spec.table_over(space) else { continue };
             // The others are copies, for a matrix's columns or for work on one column.
-            if spec.axes[..axis].contains(&Axis::Rows(first)) {
+            if spec.axes[..axes[0]].contains(&Axis::Rows(first)) {
                 continue;
             }
             let columns = spec.columns().filter(|(_, column)| column.rows == first);
@@ -132,7 +131,7 @@ impl ModelDensity {
 
     fn rows_taken(&self, space: SpaceId) -> (usize, &'static str) {
         let (spec, order) = (self.dataset.spec, &self.plan.orders[space]);
-        let runs_over = |step: &Step| matches!(step, Step::Loop(pass) if spec.spaces[pass.space].contains(&spec.spaces[space][0]));
+        let runs_over = |step: &Step| matches!(step, Step::Loop(pass) if spec.spaces[space].iter().all(|axis| spec.spaces[pass.space].contains(axis)));
         match order.merged_len {
             Some((len, true)) => (len, "compressed to"),
             Some((len, false)) => (len, "merged into"),

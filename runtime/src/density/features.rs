@@ -24,7 +24,7 @@ impl Dataset {
         };
         let feature =
             |name: &str, cells, labels| Feature { variable, name: name.into(), cells, labels };
-        let filled = self.filled(variable, |_| f64::NAN);
+        let filled = self.filled(variable, |_| None);
         let (labels, cells) = match (&filled, self.labels_of(variable)) {
             (Cells::Matrix { rows, by_column, .. }, _) => {
                 let each = column.headers.iter().zip(by_column.chunks((*rows).max(1)));
@@ -47,8 +47,8 @@ impl Dataset {
 
     /// A row for each element of a column: for a `#[per]` column, its group's first.
     pub fn first_rows(&self, id: VariableId) -> Vec<usize> {
-        let mut seen = vec![false; self.cells[id].len().max(self.fields[id].rows())];
-        (0..self.fields[id].rows())
+        let mut seen = vec![false; self.cells[id].len().max(self.rows(id))];
+        (0..self.rows(id))
             .filter(|&row| !std::mem::replace(&mut seen[self.element_in_row(id, row)], true))
             .collect()
     }

@@ -260,13 +260,11 @@ impl Dataset {
         let row =
             places.iter().position(|&(axis, _)| matches!(self.spec.axes[axis], Axis::Rows(_)));
         let row = row.map(|at| places.remove(at).1);
-        (
-            row,
-            places
-                .into_iter()
-                .map(|(axis, index)| format!("at {}, ", self.name(axis, index)))
-                .collect(),
-        )
+        let (row, mut at) = self.locate_on_grid(&mut places).unwrap_or((row, String::new()));
+        at.extend(
+            places.into_iter().map(|(axis, index)| format!("at {}, ", self.name(axis, index))),
+        );
+        (row, at)
     }
 
     /// As in tables and files: `a`, `a[AITKIN]` or `d[2,0]`.

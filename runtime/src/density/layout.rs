@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::merging::{Merged, merge};
-use super::spec::{Axis, Loop, NodeId, SpaceId, Spec, Step};
+use super::spec::{Loop, NodeId, SpaceId, Spec, Step};
 use super::{Dataset, Evaluator};
 use crate::math::{Aligned, MAX_LANES, aligned_zeros};
 
@@ -126,20 +126,18 @@ impl Order {
 /// Not if a routine or a recursion takes the rows in order, or if lags or arrays with further axes
 /// read them, which is quickest when they are left as they are.
 fn can_rearrange(spec: &Spec, space: SpaceId) -> bool {
-    let &[rows] = spec.spaces[space] else { return false };
+    let has_rows =
+        |other: SpaceId| spec.spaces[space].iter().all(|axis| spec.spaces[other].contains(axis));
     let needs_order = |step: &Step| match step {
         Step::Whole { operands, result, .. } => {
             operands.iter().chain([result]).any(|&buffer| spec.buffers[buffer].space == space)
         }
         Step::Loop(pass) => {
-            let reads = |into: SpaceId| {
-                spec.spaces[into].contains(&rows) && spec.spaces[pass.space].contains(&rows)
-            };
-            pass.links.iter().any(|&(_, into)| reads(into))
+            has_rows(pass.space) && pass.links.iter().any(|&(_, into)| has_rows(into))
         }
         _ => false,
     };
-    matches!(spec.axes[rows], Axis::Rows(_)) && !spec.steps.iter().any(needs_order)
+    spec.table_over(space).is_some() && !spec.steps.iter().any(needs_order)
 }
 
 /// Any order gives the same density. Sorting rows by their gaps and then their groups leaves few

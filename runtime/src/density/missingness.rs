@@ -41,7 +41,7 @@ pub struct MissingCells {
     pub name: String,
     /// How many cells it lacks.
     pub missing: usize,
-    /// How many it has in all: one for each row, or under `#[per]` for each group.
+    /// How many it has in all: one for each row, each `#[per]` group or each pair of a `#[grid]`.
     pub cells: usize,
 }
 
@@ -51,7 +51,7 @@ pub struct MissingCells {
 pub struct MissingPattern {
     /// The fields, which are none for the complete rows.
     pub lacks: Vec<String>,
-    /// Counted from 0.
+    /// Counted from 0. The rows that are absent from a grid follow the data's own.
     pub rows: Vec<usize>,
 }
 
@@ -116,7 +116,7 @@ impl Missingness {
 fn patterns(dataset: &Dataset, table: &[VariableId]) -> Vec<MissingPattern> {
     let (mut found, mut lacks) = (HashMap::<Vec<VariableId>, Vec<usize>>::new(), Vec::new());
     let columns = Vec::from_iter(table.iter().map(|&id| (id, dataset.is_missing(id))));
-    for row in 0..dataset.fields[table[0]].rows() {
+    for row in 0..dataset.rows(table[0]) {
         lacks.splice(.., columns.iter().filter(|(_, lacks)| lacks[row]).map(|&(id, _)| id));
         match found.get_mut(&lacks) {
             Some(rows) => rows.push(row),
@@ -143,7 +143,14 @@ fn predictors(dataset: &Dataset, table: &[VariableId]) -> Vec<MissingnessPredict
     for &id in table.iter().filter(|&&id| dataset.can_have_gaps(id)) {
         let lacks = dataset.is_missing(id);
         let rows = Vec::from_iter(dataset.first_rows(id).into_iter().map(|row| (row, lacks[row])));
+        let by_patient = by_patient(dataset, id, &lacks);
         let test = |feature: &Feature| {
+            let group = dataset.spec.variables[feature.variable].column()?.group;
+            let rows = match &by_patient {
+                Some((patient, _)) if *patient == feature.variable => return None,
+                Some((patient, rows)) if group == Some(*patient) => rows,
+                _ => &rows,
+            };
             let observed = rows
                 .iter()
                 .map(|&(row, lacks)| (feature.cells[row], lacks))
@@ -164,6 +171,21 @@ fn predictors(dataset: &Dataset, table: &[VariableId]) -> Vec<MissingnessPredict
         all.extend(found.into_iter().filter(|each| each.p_value < LEVEL));
     }
     all
+}
+
+/// For a column on a grid, the grid's first column, and a row for each of its labels with whether
+/// any cell there is missing. One patient's gaps go together, so what is known of a patient is
+/// tested once.
+fn by_patient(
+    dataset: &Dataset,
+    id: VariableId,
+    lacks: &[bool],
+) -> Option<(VariableId, Vec<(usize, bool)>)> {
+    let [patient, _] = dataset.spec.variables[id].column().filter(|own| own.is_gridded())?.grid?;
+    let mut has_gap = vec![false; dataset.cells[patient].len()];
+    (0..lacks.len()).for_each(|row| has_gap[dataset.element_in_row(patient, row)] |= lacks[row]);
+    let rows = dataset.first_rows(patient).into_iter();
+    Some((patient, rows.map(|row| (row, has_gap[dataset.element_in_row(patient, row)])).collect()))
 }
 
 /// A p-value and the extremes, unless nothing varies.

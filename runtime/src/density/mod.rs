@@ -3,6 +3,7 @@
 mod binding;
 mod bound;
 mod cases;
+mod conditional;
 mod coordinates;
 mod dataset;
 mod elimination;
@@ -10,6 +11,7 @@ mod evaluate;
 mod explanation;
 mod features;
 mod forward;
+mod grid;
 mod independent;
 mod labels;
 mod layout;
@@ -32,6 +34,7 @@ mod states;
 
 pub use binding::{Binding, Rewrite};
 pub use bound::ModelDensity;
+pub use conditional::draw_given_others;
 pub use coordinates::Coordinates;
 pub use dataset::Dataset;
 pub use evaluate::{Evaluator, Kept, Tuning, Unknowns};

@@ -223,18 +223,11 @@ impl Numbering {
         let (spec, mut evaluator) = (dataset.spec, Evaluator::new(dataset, None));
         let elements = spec.unknowns.iter().map(|unknown| {
             let variable = &spec.variables[unknown.variable];
-            let mut sampled = Vec::new();
-            for elements in orders[variable.space].elements.chunks(evaluator.batch()) {
-                let mask = evaluator.values(unknown.mask, elements);
-                sampled.extend(
-                    elements
-                        .iter()
-                        .zip(mask)
-                        .filter(|(_, mask)| *mask != 0.0)
-                        .map(|(&element, _)| element),
-                );
-            }
-            (unknown.variable, sampled)
+            let batches = orders[variable.space].elements.chunks(evaluator.batch());
+            (
+                unknown.variable,
+                batches.flat_map(|some| evaluator.among(unknown.mask, some)).collect(),
+            )
         });
         let mut unknowns: Vec<(usize, Vec<usize>)> = elements.collect();
         let (is_cells, is_scalar) = (

@@ -45,14 +45,14 @@ pub fn simulate(
             one(Distribution::Lkj(eta.len().isqrt(), eta[0]), rng)
         }),
         Joint::MvNormal(joint) => {
-            let size = joint.size(dataset);
-            let diagonal = |&element: &usize| joint.locate(dataset, space, element).1 * (size + 1);
-            let variances =
-                evaluator.values(joint.matrix, &Vec::from_iter(elements.iter().map(diagonal)));
+            let places = elements.iter().map(|&element| joint.locate(dataset, space, element).1);
+            let diagonal = joint.matrices(dataset, elements).into_iter().zip(places);
+            let diagonal = diagonal.map(|(which, place)| joint.entry(dataset, which, [place; 2]));
+            let variances = evaluator.values(joint.matrix, &Vec::from_iter(diagonal));
             let noise = variances.into_iter().map(|variance| variance.sqrt() * normal(rng));
             joint.values(evaluator, elements, noise)
         }
-        Joint::Improper => vec![f64::NAN; elements.len() * draws],
+        Joint::Custom(_) | Joint::Improper => vec![f64::NAN; elements.len() * draws],
     }
 }
 
@@ -67,7 +67,11 @@ impl Recipe {
         let space = dataset.spec.variables[self.variable].space;
         match self.joint {
             Joint::Sorted(_, axis) | Joint::Dirichlet(_, axis) => Some(dataset.shape(space, axis)),
-            Joint::Lkj(_) => Some(Shape { size: dataset.size(space), stride: 1 }),
+            Joint::Lkj(_) => {
+                let last =
+                    dataset.shape(space, *dataset.spec.variables[self.variable].axes.last()?);
+                Some(Shape { size: last.size * last.size, ..last })
+            }
             _ => None,
         }
     }
@@ -75,7 +79,32 @@ impl Recipe {
 
 impl MvNormal {
     pub(crate) fn size(&self, dataset: &Dataset) -> usize {
-        dataset.size(dataset.spec.nodes[self.matrix].space).isqrt()
+        match self.member {
+            Member::Along(axis) => dataset.lengths[axis],
+            Member::Listed(_) => dataset.size(dataset.spec.nodes[self.matrix].space).isqrt(),
+        }
+    }
+
+    /// Which matrix each element's vector has.
+    pub(crate) fn matrices(&self, dataset: &Dataset, elements: &[usize]) -> Vec<usize> {
+        Evaluator::new(dataset, None)
+            .values(self.which, elements)
+            .into_iter()
+            .map(|at| at as usize)
+            .collect()
+    }
+
+    /// Where an entry of one of them lies in the node `matrix`.
+    pub(crate) fn entry(
+        &self,
+        dataset: &Dataset,
+        which: usize,
+        [row, column]: [usize; 2],
+    ) -> usize {
+        let size = self.size(dataset);
+        (row * size + column)
+            * (dataset.size(dataset.spec.nodes[self.matrix].space) / (size * size))
+            + which
     }
 
     /// Which vector an element is in, and where in it.

@@ -99,6 +99,8 @@ pub struct Column {
     pub categories: &'static [&'static str],
     /// The column for each of whose labels this has one value.
     pub group: Option<VariableId>,
+    /// The index columns of any grid among its rows. Each of those is its own `group`.
+    pub grid: Option<[VariableId; 2]>,
     pub names_rows: bool,
 }
 
@@ -154,6 +156,8 @@ pub struct Roles {
 /// A discrete parameter, or the missing cells of a discrete column.
 pub struct Discrete {
     pub variable: VariableId,
+    /// Which of its elements are unknown.
+    pub mask: NodeId,
     /// Its first and last state.
     pub low: NodeId,
     pub high: NodeId,
@@ -187,6 +191,8 @@ pub struct Recipe {
     /// Of each element's value, or of its censoring. It is 0 under an MvNormal or an Lkj, whose
     /// elements have no terms of their own.
     pub log_density: NodeId,
+    /// What that has been multiplied by, under `.weighted`.
+    pub weight: Option<NodeId>,
     /// The ends of that value's range, which may be infinite.
     pub support: [NodeId; 2],
     /// Whether those are censored, and so are recorded even if they hold no value.
@@ -209,6 +215,8 @@ pub enum Joint {
     /// With this eta.
     Lkj(NodeId),
     MvNormal(MvNormal),
+    /// The user's own density, with its arguments. Nothing can be drawn from it.
+    Custom(&'static [NodeId]),
     Improper,
 }
 
@@ -216,7 +224,9 @@ pub enum Joint {
 pub struct MvNormal {
     pub mean: NodeId,
     pub sd: NodeId,
+    /// There may be several side by side, and `which` is then each element's.
     pub matrix: NodeId,
+    pub which: NodeId,
     pub member: Member,
 }
 
@@ -233,6 +243,8 @@ pub struct Censoring {
     pub variable: VariableId,
     pub statement: &'static str,
     pub covers: NodeId,
+    /// Those of them that are censored.
+    pub applies: NodeId,
     pub ends: [NodeId; 2],
     pub mark: Mark,
 }
@@ -349,6 +361,7 @@ pub enum Leaf {
     Free,
     Observed,
     Missing,
+    Censored,
     Dropped,
     Integrates,
     Code,
@@ -445,6 +458,13 @@ impl Variable {
             Kind::Column(column) => Some(column),
             _ => None,
         }
+    }
+}
+
+impl Column {
+    /// Whether it has a cell for each pair of a grid's labels, and none where a row is absent.
+    pub fn is_gridded(&self) -> bool {
+        self.grid.is_some() && self.group.is_none()
     }
 }
 

@@ -21,11 +21,10 @@ pub struct Categories {
 }
 
 impl Dataset {
-    /// Those of a variable's elements that no data give.
+    /// Those of a discrete variable's elements that no data give.
     pub fn unknown_elements(&self, id: VariableId) -> Vec<usize> {
-        let is_unknown =
-            |&element: &usize| self.cells[id].get(element).is_none_or(|cell| cell.is_nan());
-        (0..self.size(self.spec.variables[id].space)).filter(is_unknown).collect()
+        let (discrete, space) = (self.spec.discrete(id), self.spec.variables[id].space);
+        discrete.map_or(Vec::new(), |discrete| Evaluator::those_where(self, discrete.mask, space))
     }
 
     /// The first state of each element, and the last.

@@ -76,11 +76,13 @@ type Texts<'a> = Box<dyn Fn(usize, &mut String) + 'a>;
 
 fn texts<'a>(column: &'a LongColumn, set: Option<usize>) -> Texts<'a> {
     match column {
-        LongColumn::Other(other) => Box::new(|row, line| match &other.cells[row] {
-            Some(number) if other.is_numeric => line.push_str(number),
-            Some(text) => line.push_str(&quoted(text)),
-            None => line.push_str(MISSING),
-        }),
+        LongColumn::Other(other) => {
+            Box::new(|row, line| match other.cells.get(row).unwrap_or(&None) {
+                Some(number) if other.is_numeric => line.push_str(number),
+                Some(text) => line.push_str(&quoted(text)),
+                None => line.push_str(MISSING),
+            })
+        }
         LongColumn::Cells(element, cells) => {
             let cells: Cells = cells(set);
             Box::new(move |row, line| match (cells.numbers()[row], element) {

@@ -33,7 +33,7 @@ impl<M: Model> CompleteCases<M> {
     pub(super) fn new(full: &Dataset) -> Result<Self> {
         let rows = kept_rows(full)?;
         let field = |(id, rows): (usize, &Vec<usize>)| match full.spec.variables[id].column() {
-            Some(_) => full.filled(id, |_| f64::NAN).at_rows(rows),
+            Some(_) => full.filled(id, |_| None).at_rows(rows),
             None => full.fields[id].clone(),
         };
         let data = from_cells(rows.iter().enumerate().map(field));
@@ -92,9 +92,12 @@ fn kept_rows(full: &Dataset) -> Result<Vec<Vec<usize>>> {
     let mut rows = vec![Vec::new(); full.fields.len()];
     for table in full.tables() {
         let lacks = Vec::from_iter(table.iter().map(|&id| (id, full.is_missing(id))));
-        let all = 0..full.fields[table[0]].rows();
-        let kept =
-            Vec::from_iter(all.clone().filter(|&row| !lacks.iter().any(|(_, lacks)| lacks[row])));
+        // A row dropped from a grid would only be absent, so all of that patient's go.
+        let grid = full.spec.variables[table[0]].column().and_then(|column| column.grid);
+        let unit = |row| grid.map_or(row, |[patient, _]| full.element_in_row(patient, row));
+        let (all, mut is_lost) = (0..full.rows(table[0]), vec![false; full.rows(table[0])]);
+        all.clone().for_each(|row| is_lost[unit(row)] |= lacks.iter().any(|(_, lacks)| lacks[row]));
+        let kept = Vec::from_iter(all.clone().filter(|&row| !is_lost[unit(row)]));
         if kept.is_empty() && !all.is_empty() {
             let incomplete = lacks.iter().filter(|(_, lacks)| lacks.contains(&true));
             let names = Vec::from_iter(incomplete.map(|&(id, _)| full.spec.variables[id].name));

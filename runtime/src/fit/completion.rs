@@ -4,7 +4,8 @@ use rand::SeedableRng;
 use rand::rngs::{ChaCha8Rng, Xoshiro256PlusPlus};
 use rand_distr::{Distribution, StandardNormal};
 
-use crate::density::{Evaluator, LogDensity, ModelDensity, simulate};
+use crate::density::spec::{Joint, Member, MvNormal};
+use crate::density::{Evaluator, LogDensity, ModelDensity, draw_given_others, simulate};
 use crate::random::pick;
 
 /// In place, on some of one chain's draws.
@@ -15,18 +16,32 @@ pub fn complete(density: &mut ModelDensity, draws: &mut [f64], rng: &mut ChaCha8
     draw_integrated(density, draws, rng);
     constrain(density, draws);
     for (recipe, places) in &density.replay.recipes {
-        fill(density, draws, &[places], |evaluator, _, elements| {
-            simulate(evaluator, &density.dataset.spec.recipes[*recipe], elements, rng)
-        });
+        let recipe = &density.dataset.spec.recipes[*recipe];
+        if let Joint::MvNormal(normal @ MvNormal { member: Member::Along(axis), .. }) =
+            &recipe.joint
+        {
+            let mut rng = quick(rng);
+            fill(density, draws, (&[places], Some(places.len())), |evaluator, _, elements| {
+                draw_given_others(evaluator, (recipe, normal, *axis), elements, &mut rng)
+            });
+        } else {
+            fill(density, draws, (&[places], None), |evaluator, _, elements| {
+                simulate(evaluator, recipe, elements, rng)
+            });
+        }
     }
+}
+
+/// There can be many millions of normals to draw, and this generator is several times quicker.
+fn quick(rng: &mut ChaCha8Rng) -> Xoshiro256PlusPlus {
+    Xoshiro256PlusPlus::from_rng(rng)
 }
 
 /// Their coordinates, as if the sampler had moved them too.
 fn draw_integrated(density: &ModelDensity, draws: &mut [f64], rng: &mut ChaCha8Rng) {
-    // There can be many millions, and this generator is several times quicker.
-    let mut rng = Xoshiro256PlusPlus::from_rng(rng);
+    let mut rng = quick(rng);
     for (integral, places) in density.dataset.spec.integrals.iter().zip(&density.replay.integrals) {
-        fill(density, draws, &[places], |evaluator, _, elements| {
+        fill(density, draws, (&[places], None), |evaluator, _, elements| {
             let [mut values, sds] =
                 [integral.mean, integral.sd].map(|id| evaluator.values(id, elements));
             let noise = StandardNormal.sample_iter(&mut rng);
@@ -58,16 +73,17 @@ pub fn constrain(density: &ModelDensity, draws: &mut [f64]) {
     };
     let (values, places): (Vec<_>, Vec<_>) =
         sampled.chain(integrated).filter_map(with_value).unzip();
-    fill(density, draws, &places, |evaluator, which, elements| {
+    fill(density, draws, (&places, None), |evaluator, which, elements| {
         evaluator.values(values[which], elements)
     });
 }
 
 /// Computes some lists of elements, all from the draws as they are, and stores each at its coordinate.
+/// It takes them in convenient batches, unless it is told how many belong together.
 fn fill(
     density: &ModelDensity,
     draws: &mut [f64],
-    lists: &[&[(usize, usize)]],
+    (lists, at_once): (&[&[(usize, usize)]], Option<usize>),
     mut compute: impl FnMut(&mut Evaluator, usize, &[usize]) -> Vec<f64>,
 ) {
     let width = density.coordinates.len();
@@ -78,7 +94,7 @@ fn fill(
         let each: Vec<&[f64]> = batch.chunks_exact(width).collect();
         let (mut evaluator, mut computed) = (density.evaluator(&each), Vec::new());
         for (which, list) in lists.iter().enumerate() {
-            for some in list.chunks(evaluator.batch()) {
+            for some in list.chunks(at_once.unwrap_or(evaluator.batch())) {
                 let elements: Vec<usize> = some.iter().map(|&(element, _)| element).collect();
                 computed.push((some, compute(&mut evaluator, which, &elements)));
             }

@@ -38,7 +38,9 @@ fn declaration(spec: &Spec, id: VariableId) -> Option<String> {
             headers if is_matrix => Some(format!("columns({})", quoted(headers))),
             headers => (headers != [name]).then(|| format!("column = {}", quoted(headers))),
         },
-        column.group.map(|group| format!("per({})", name_of(group))),
+        column.group.filter(|&group| group != id).map(|group| format!("per({})", name_of(group))),
+        (column.grid.filter(|_| column.is_gridded()))
+            .map(|[first, second]| format!("grid({}, {})", name_of(first), name_of(second))),
         (sharing.len() > 1).then(|| format!("levels({})", sharing.join(", "))),
         (!column.categories.is_empty())
             .then(|| format!("categories({})", quoted(column.categories))),

@@ -22,6 +22,7 @@ mod spelling;
 mod starts;
 mod summarised;
 mod target;
+mod tipping;
 mod verdict;
 
 use std::fmt;
@@ -48,6 +49,7 @@ pub use posterior::Posterior;
 pub use reading::{from_cells, requests};
 pub use selection::{Storage, leaves_under};
 pub use summarised::{RunningSummary, Summarised};
+pub use tipping::{TippingPoint, TippingRow};
 pub use verdict::{caveats, divergences_in_words, faults, listed};
 
 /// Draws from the posterior of a model `M`, with the data that they came from. Cloning is cheap.

@@ -3,9 +3,12 @@
 use std::path::Path;
 
 use super::reading::from_table;
-use super::{Calibration, CompleteCases, Fit, Part, Summarised, calibration, fit};
+use super::{
+    Calibration, CompleteCases, Fit, Handle, Part, Scalar, Summarised, TippingPoint, calibration,
+    fit, from_cells,
+};
 use crate::Result;
-use crate::data::{FieldValue, Table};
+use crate::data::{Cells, FieldValue, Table};
 use crate::density::spec::Spec;
 use crate::density::{Dataset, Explanation, Kept, Missingness, ModelDensity};
 use crate::sampler::Nuts;
@@ -123,6 +126,31 @@ pub trait Model: Compiled {
     /// with lags or `is_missing`.
     fn complete_cases(&self) -> Result<CompleteCases<Self>> {
         CompleteCases::new(&dataset_of(self)?)
+    }
+
+    /// Refits with a constant at each of some values in turn, and finds where the interval of
+    /// `target` that holds the probability `level` first reaches zero; see [`TippingPoint`].
+    ///
+    /// # Errors
+    ///
+    /// If the target cannot depend on the constant, if the values are fewer than two or do not go
+    /// one way, if `level` is not between 0 and 1, or if a fit fails.
+    fn tipping_point(
+        &self,
+        constant: Handle<Self, Scalar>,
+        values: impl IntoIterator<Item = f64>,
+        target: Handle<Self, Scalar>,
+        level: f64,
+        nuts: &Nuts,
+    ) -> Result<TippingPoint> {
+        let fields = dataset_of(self)?.fields;
+        let data_with = |value: f64| {
+            let mut fields = fields.clone();
+            fields[constant.id()] = Cells::Numbers(vec![value]);
+            dataset_of(&from_cells::<Self>(fields))
+        };
+        let ids = [constant.id(), target.id()];
+        TippingPoint::new(Self::__spec(), ids, &Vec::from_iter(values), level, nuts, &data_with)
     }
 
     /// Checks that fits of this model recover truths drawn from its own priors, on data with these

@@ -7,6 +7,7 @@ pub mod incomplete;
 mod instruction_set;
 #[doc(hidden)]
 mod lanes;
+mod marginal;
 mod moments;
 #[doc(hidden)]
 mod real;
@@ -20,5 +21,5 @@ pub(crate) use lanes::for_vectors;
 pub use lanes::{Aligned, Lanes, MAX_LANES, aligned_zeros};
 pub use moments::{Moments, dot, mean, quantile, sd, variance};
 pub use real::{Function, Real, value_or_slope};
-pub use routines::{Routine, RoutineCall, Shape};
+pub use routines::{Routine, RoutineCall, Shape, cholesky};
 pub use tails::{chi_square_tail, normal_quantile, student_t_quantile, student_t_tail};

@@ -5,7 +5,7 @@
 
 use fearless_simd::Simd;
 
-use super::{VectorJob, dot};
+use super::{VectorJob, dot, marginal};
 
 #[derive(Clone, Copy)]
 pub enum Routine {
@@ -22,6 +22,10 @@ pub enum Routine {
     SolveTransposed,
     Outer,
     Backtrack,
+    Alike,
+    Precision,
+    Marginal,
+    MarginalAdjoint,
 }
 
 /// Vectors of `size` elements that lie `stride` apart. An array is a run of sheets, each of which
@@ -54,7 +58,7 @@ pub struct RoutineCall<'a> {
 }
 
 #[inline(always)]
-fn add_multiple(target: &mut [f64], times: f64, source: &[f64]) {
+pub(super) fn add_multiple(target: &mut [f64], times: f64, source: &[f64]) {
     for (target, source) in target.iter_mut().zip(source) {
         *target += times * source;
     }
@@ -121,7 +125,7 @@ fn alone(routine: Routine, size: usize, triangle: &[f64], x: &[f64], out: &mut [
 /// A matrix that is not positive definite gives NaN. It goes by columns, whose elements need not
 /// wait for each other.
 #[inline(always)]
-fn cholesky(matrix: &[f64], size: usize, factor: &mut [f64]) {
+pub fn cholesky(matrix: &[f64], size: usize, factor: &mut [f64]) {
     for j in 0..size {
         let (own, below) = factor[j * size..].split_at_mut(size);
         own[j] = (matrix[j * size + j] - dot(&own[..j], own)).sqrt();
@@ -231,6 +235,10 @@ impl RoutineCall<'_> {
                 }
             }
             Routine::FarthestFirst => farthest_first(first, result),
+            Routine::Alike => marginal::alike(shape, first, last, result),
+            Routine::Precision | Routine::Marginal | Routine::MarginalAdjoint => {
+                marginal::perform(routine, shape, operand, result)
+            }
             Routine::Backtrack => backtrack(operands / 2, operand, result),
             _ => {
                 for (x, out) in last.chunks_exact(sheet).zip(result.chunks_exact_mut(sheet)) {

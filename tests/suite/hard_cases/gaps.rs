@@ -2,7 +2,7 @@
 
 use lacuna::prelude::*;
 
-use crate::agreement::{assert_correlation, assert_mean, assert_posterior, map};
+use crate::agreement::{assert_correlation, assert_mean, assert_posterior};
 use crate::nuts;
 
 model! { struct Plain { y: Vec<f64> } y ~ Normal(mu, 1); mu ~ Normal(0, 2); }
@@ -159,7 +159,7 @@ fn a_missing_index_is_never_a_fraction() -> lacuna::Result<()> {
     let g = fit.draws(M::g).at(3);
     assert!(g.values().iter().all(|g| [0.0, 1.0, 2.0].contains(g)));
     for (value, share) in [(0.0, 0.1937), (1.0, 0.6300), (2.0, 0.1763)] {
-        assert_mean(&map(&g, |g| f64::from(g == value)), share);
+        assert_mean(&g.map(|g| f64::from(g == value)), share);
     }
     assert_mean(&fit.draws(M::a).at(1), 2.0080);
     Ok(())

@@ -2,7 +2,7 @@
 
 use lacuna::prelude::*;
 
-use crate::agreement::{assert_mean, assert_posterior, map};
+use crate::agreement::{assert_mean, assert_posterior};
 use crate::{assert_mentions, nuts};
 
 #[test]
@@ -56,7 +56,7 @@ fn a_funnel_without_data_is_sampled_to_its_neck() -> lacuna::Result<()> {
     }
     let fit = M {}.sample(&nuts())?;
     assert_posterior(&fit.draws(M::v), 0.0, 3.0);
-    assert_mean(&map(&fit.draws(M::v), |v| f64::from(v < -5.0)), 0.04779);
+    assert_mean(&fit.draws(M::v).map(|v| f64::from(v < -5.0)), 0.04779);
     assert_posterior(&fit.draws(M::z), 0.0, 1.0);
     Ok(())
 }
@@ -72,7 +72,7 @@ fn a_funnel_with_data_is_sampled_to_its_neck() -> lacuna::Result<()> {
     for ones in [0, 4] {
         let fit = M { y: (0..9).map(|row| row < ones).collect() }.sample(&nuts())?;
         assert_posterior(&fit.draws(M::v), 0.0, 3.0);
-        assert_mean(&map(&fit.draws(M::v), |v| f64::from(v < -5.0)), 0.04779);
+        assert_mean(&fit.draws(M::v).map(|v| f64::from(v < -5.0)), 0.04779);
     }
     Ok(())
 }
@@ -102,9 +102,9 @@ fn every_prior_is_recovered_without_data() -> lacuna::Result<()> {
         d ~ Exponential(4);
     }
     let fit = M {}.sample(&nuts())?;
-    assert_posterior(&map(&fit.draws(M::a), f64::ln), 1.0, 0.25);
-    assert_mean(&map(&fit.draws(M::b), |b| b * b), 9.0);
-    assert_mean(&map(&fit.draws(M::c), |c| f64::from(c < 2.0)), 0.5);
+    assert_posterior(&fit.draws(M::a).map(f64::ln), 1.0, 0.25);
+    assert_mean(&fit.draws(M::b).map(|b| b * b), 9.0);
+    assert_mean(&fit.draws(M::c).map(|c| f64::from(c < 2.0)), 0.5);
     assert_posterior(&fit.draws(M::d), 0.25, 0.25);
     Ok(())
 }

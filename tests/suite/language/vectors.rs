@@ -3,7 +3,7 @@
 use lacuna::prelude::*;
 
 use super::{assert_close, ln_normal, log_density, texts};
-use crate::agreement::{assert_mean, assert_posterior, map};
+use crate::agreement::{assert_mean, assert_posterior};
 use crate::{assert_mentions, nuts};
 
 #[test]
@@ -161,7 +161,7 @@ fn a_process_may_run_over_groups() -> lacuna::Result<()> {
     }
     let f = M { site: texts("b a b"), x: vec![1.0, 0.0, 1.0] }.sample(&nuts())?.draws(M::f);
     crate::agreement::assert_correlation(&f.at("a"), &f.at("b"), (0.0, 1.0), (-0.5f64).exp());
-    assert_mean(&map(&f.at("b"), |f| f * f), 1.0);
+    assert_mean(&f.at("b").map(|f| f * f), 1.0);
     Ok(())
 }
 

@@ -3,7 +3,7 @@
 use lacuna::prelude::*;
 
 use super::read;
-use crate::agreement::{assert_mean, assert_posterior, map};
+use crate::agreement::{assert_mean, assert_posterior};
 use crate::{assert_mentions, nuts};
 
 #[track_caller]
@@ -34,7 +34,7 @@ fn a_missing_label_is_reported_by_label() -> lacuna::Result<()> {
         assert_eq!((&*label, Some(share)), (["=dog", "NA", "cat"][code], who.probability(&label)));
         assert_share(&who, code as f64, weights[code] / total);
     }
-    let expected = map(&who, |code| [3.0, 1.0, 2.0][code as usize]);
+    let expected = who.map(|code| [3.0, 1.0, 2.0][code as usize]);
     assert_eq!(fit.draws(Pets::expected).at(3).values(), expected.values());
     assert_eq!(fit.draws(Pets::kind).at(1).probability("cat"), Some(1.0));
 

@@ -4,7 +4,7 @@ use lacuna::prelude::*;
 use std::f64::consts::TAU;
 
 use super::{Source, assert_close, evaluate, places, point};
-use crate::agreement::{assert_mean, map};
+use crate::agreement::assert_mean;
 use crate::every_unknown;
 
 /// The plain density is quadratic in the coordinates that are gone, so its gradients give their

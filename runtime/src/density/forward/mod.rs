@@ -12,8 +12,8 @@ mod series;
 mod tests;
 
 use rand::rngs::ChaCha8Rng;
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use super::spec::{Joint, Member, Op, Recipe, RecipeId, VariableId};
@@ -44,16 +44,14 @@ impl Simulator {
         let (spec, reads) = (data.spec, Reads::new(data.spec));
         let mut blank = data.clone();
         blank.kept.retain(|&id, _| reads.is_fixed(id));
-        for (id, _) in spec.columns().filter(|(_, column)| column.incomplete) {
+        for (id, _) in spec.columns().filter(|&(id, _)| data.can_have_gaps(id)) {
             blank
                 .hidden
                 .insert(id, data.cells[id].iter().map(|cell| cell.is_nan().into()).collect());
         }
         for (_, recipe) in spec.statements() {
             let (id, covered) = (recipe.variable, recipe.covered(data));
-            if matches!(recipe.joint, Joint::Improper) {
-                let problem = "its distribution is improper, so nothing can be drawn from it; give it \
-                               a proper one, however wide";
+            if let Some(problem) = recipe.obstacle(&reads) {
                 return Err(refusal(data, id, recipe.statement, problem));
             }
             // An element of a parameter that no recipe covers is a reference.
@@ -117,6 +115,22 @@ impl Simulator {
     }
 }
 
+impl Recipe {
+    /// Why a variable cannot be simulated from it, if it cannot.
+    pub(crate) fn obstacle(&self, reads: &Reads) -> Option<&'static str> {
+        Some(match self.joint {
+            Joint::Improper => {
+                "its distribution is improper, so nothing can be drawn from it; give it a proper one, however wide"
+            }
+            Joint::Custom(_) => "`Custom` gives a log density but no way to draw from it",
+            _ if !reads.is_fixed(self.covers) => {
+                "the `if` around it reads a column that is simulated too, so the cells to draw would not be known beforehand"
+            }
+            _ => return None,
+        })
+    }
+}
+
 fn values(
     evaluator: &mut Evaluator,
     id: RecipeId,
@@ -137,10 +151,24 @@ fn values(
     let noise = match noise.entry(first) {
         Entry::Occupied(known) => known.into_mut(),
         Entry::Vacant(new) => {
-            let matrix = evaluator.all(normal.matrix, world.spec.nodes[normal.matrix].space);
-            new.insert(
-                correlated(size, &matrix, count, rng).unwrap_or(vec![f64::NAN; size * count]),
-            )
+            let (all, mut noise) =
+                (Vec::from_iter(0..world.size(space)), vec![f64::NAN; size * count]);
+            let mut by_matrix = BTreeMap::<usize, Vec<usize>>::new();
+            for (element, which) in normal.matrices(world, &all).into_iter().enumerate() {
+                let (vector, place) = normal.locate(world, space, element);
+                let is_first = place == 0 || matches!(normal.member, Member::Listed(_));
+                by_matrix.entry(which).or_default().extend(is_first.then_some(vector));
+            }
+            for (which, vectors) in by_matrix {
+                let entries =
+                    (0..size * size).map(|at| normal.entry(world, which, [at / size, at % size]));
+                let matrix = evaluator.values(normal.matrix, &Vec::from_iter(entries));
+                let drawn = correlated(size, &matrix, vectors.len(), rng).unwrap_or_default();
+                for (vector, own) in vectors.into_iter().zip(drawn.chunks(size)) {
+                    noise[vector * size..][..size].copy_from_slice(own);
+                }
+            }
+            new.insert(noise)
         }
     };
     let places = elements.iter().map(|&element| normal.locate(world, space, element));

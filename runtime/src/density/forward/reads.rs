@@ -104,6 +104,7 @@ impl Recipe {
                     (normal.matrix, Extent::All),
                 ]
             }
+            Joint::Custom(arguments) => arguments.iter().map(|&id| (id, Extent::Same)).collect(),
             Joint::Improper => Vec::new(),
         }
     }

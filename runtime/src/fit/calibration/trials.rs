@@ -33,6 +33,13 @@ fn with_trials<T>(
 ) -> Result<T> {
     let bind = |data| ModelDensity::new(data, nuts.binding);
     bind(data.clone())?;
+    if let Some(recipe) = data.spec.recipes.iter().find(|recipe| recipe.weight.is_some()) {
+        return Err(Error::Inapplicable(format!(
+            "this model cannot be calibrated: the weights in `{}` make it no distribution of the data, so \
+             none could be simulated from it; calibrate it without them",
+            recipe.statement
+        )));
+    }
     let (simulator, recorder) = (Simulator::new(data)?, Recorder::new(data)?);
     // Drawing again leaves the ranks uniform if the model has no density at the values given up,
     // or if only the data decide.
