@@ -1,4 +1,4 @@
-"""Writes the small Parquet files and workbook that tests/formats reads, with pyarrow and openpyxl."""
+"""Writes the Parquet file and the workbook that tests/formats reads. Needs pyarrow and openpyxl."""
 
 import datetime
 import decimal
@@ -51,14 +51,15 @@ def write_workbook() -> None:
         [None, None, 1, -99, 1, SITES[3], " meat", DAYS[3], 10],
     ]:
         clinic.append(row)
-    for name, cells in [
-        ("Series", [1.234, None, None, 2]),
-        ("Formula", [1, "=A2+1"]),
-        ("Date", [1, DAYS[0]]),
-    ]:
+    columns: dict[str, list[object]] = {
+        "Series": [1.234, None, None, 2],
+        "Formula": [1, "=B2+1"],
+        "Date": [1, DAYS[0]],
+    }
+    for name, cells in columns.items():
         sheet = book.create_sheet(name)
         for cell in ["y", *cells]:
-            sheet.append([cell])
+            sheet.append([None, cell])
     book.active = clinic
     book.save(FOLDER / "clinic.xlsx")
 

@@ -76,7 +76,7 @@ fn a_single_column_may_have_a_title_or_decimal_commas() {
     assert_eq!(read::<Single>("y\n1,5\n2\n").unwrap().y, [Some(1.5), Some(2.0)]);
     assert_eq!(read::<Single>("y\n1.234\n").unwrap().y, [Some(1.234)]);
     assert_eq!(read::<Single>("Y,\nx,y\n1,2\n").unwrap().y, [Some(2.0)]);
-    assert_mentions(&read::<Single>("\"y\"\n\"1\",5\n").unwrap_err(), &["line 2", "2 cell(s)"]);
+    assert_mentions(&read::<Single>("\"y\"\n\"1\",5\n").unwrap_err(), &["line 2", "row.names"]);
 }
 
 #[test]

@@ -34,7 +34,7 @@ impl Table {
     ///
     /// # let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/formats/files/clinic.xlsx");
     /// assert_eq!(Table::from_xlsx(path)?.rows()?, 4);
-    /// assert_eq!(TableReader::default().sheet("Series").xlsx(path)?.headers(), ["y"]);
+    /// assert_eq!(TableReader::default().sheet("Series").xlsx(path)?.headers()[1], "y");
     /// # Ok::<(), lacuna::Error>(())
     /// ```
     pub fn from_xlsx(path: impl AsRef<Path>) -> Result<Self> {

@@ -9,6 +9,9 @@ const EMPTY_ROW: &str = "this row is empty, and the model depends on the order o
                          which cells are missing; delete the row, or if it is an observation, fill \
                          it in, with NA for what is missing";
 
+const OPEN_QUOTE: &str = "a quoted cell starts in this row and runs on over what look like further \
+                          rows; close its quotes, or remove the opening one";
+
 /// What to do with a record whose cells are all empty.
 #[derive(Clone, Copy, PartialEq)]
 pub enum EmptyRows {
@@ -28,6 +31,7 @@ pub struct Layout<'t> {
     end: usize,
     width: usize,
     width_in_use: usize,
+    has_one_column: bool,
     /// A sheet's cells cannot slip out of their columns.
     is_sheet: bool,
     has_quotes: bool,
@@ -57,6 +61,7 @@ impl<'t> Layout<'t> {
         let is_blank =
             |sign: char| sign.is_whitespace() || sign == '"' || sign == char::from(separator);
         let has_break = header.raw.last().is_some_and(|byte| is_break(&byte));
+        let named = header.cells().filter(|name| !name.is_empty()).count();
         Self {
             text,
             separator,
@@ -64,6 +69,7 @@ impl<'t> Layout<'t> {
             end: text.trim_end_matches(is_blank).len(),
             width: header.width(),
             width_in_use: header.width_in_use(),
+            has_one_column: header.width_in_use() == 1 || (is_sheet && named == 1),
             is_sheet,
             has_quotes: text.contains('"'),
             empty_rows,
@@ -110,9 +116,11 @@ impl<'t> Rows<'t> {
         let is_empty = self.next.width_in_use() == 0;
         let is_at_end = self.next.offset >= self.layout.end;
         // With no other cell to hold its place, a missing cell is an empty line.
-        if self.layout.width == 1 || (self.layout.width_in_use == 1 && !is_at_end) {
-            return if is_empty { Ok(()) } else { self.check_shape() }
-                .map(|()| 1 + self.lines_skipped());
+        if self.layout.width == 1 || (self.layout.has_one_column && !is_at_end) {
+            if !is_empty {
+                self.check_shape()?;
+            }
+            return Ok(1 + self.lines_skipped());
         }
         if self.layout.empty_rows == EmptyRows::Keep && !is_at_end {
             self.owed = self.lines_skipped();
@@ -144,11 +152,7 @@ impl<'t> Rows<'t> {
             return Ok(());
         }
         if self.layout.has_quotes && row.swallows_rows(self.layout.separator) {
-            return Err(
-                "a quoted cell starts in this row and runs on over what look like further \
-                        rows; close its quotes, or remove the opening one"
-                    .into(),
-            );
+            return Err(OPEN_QUOTE.into());
         }
         let fits = self.layout.width_in_use <= width && row.width_in_use() <= self.layout.width;
         let (other, expected) = match *self.first_width.get_or_insert(width) {
@@ -156,7 +160,9 @@ impl<'t> Rows<'t> {
             first if first != width => ("first row", first),
             _ => return Ok(()),
         };
-        let hint = if width > expected && self.layout.separator == b',' {
+        let hint = if !fits && width == expected + 1 && row.raw.starts_with(b"\"1\"") {
+            "if the rows start with their names, write the file from R with `row.names = FALSE`"
+        } else if width > expected && self.layout.separator == b',' {
             "a cell that holds a comma, as a decimal comma does, must be quoted"
         } else {
             "every row needs a cell for each column, and notes cannot follow the table"
