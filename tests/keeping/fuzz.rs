@@ -60,6 +60,12 @@ fn no_fit_makes_the_loader_panic_or_take_much_memory() {
 }
 
 #[test]
+fn no_fit_on_a_grid_does() {
+    let open = |path: &Path| Fit::<Visits>::load(path).map(|fit| fit.summary().to_string());
+    fuzz(&kept_file("1-grid.fit"), open);
+}
+
+#[test]
 fn no_running_summaries_do() {
     let open = |path: &Path| Summarised::<Study>::merge([path]).map(|fit| fit.to_string());
     fuzz(&kept_file("1-summarised.fit"), open);

@@ -89,9 +89,38 @@ pub fn study() -> Study {
         0.6,-1.3,39,2,mid,D,\"B,C\",90,0.7,0,Flo
         -0.1,0.9,71,1,low,A,D,20,0.0,1,Gus
         0.9,0.4,48,2,high,\"B,C\",A,55,1.5,0,Hal";
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, Vec::from_iter(text.lines().map(str::trim)).join("\n")).unwrap();
-    Study { slope_sd: 0.5, ..Study::from_csv(&file).unwrap() }
+    let text = Vec::from_iter(text.lines().map(str::trim)).join("\n");
+    Study { slope_sd: 0.5, ..crate::support::read(text).unwrap() }
+}
+
+model! {
+    /// On a grid, with censored cells and a density of its own. It too has a file of each format.
+    pub struct Visits {
+        patient: Vec<String>,
+        visit: Vec<u32>,
+        #[grid(patient, visit)] score: Vec<Option<f64>>,
+        #[per(patient)] lead: Vec<f64>,
+        #[per(patient)] below: Vec<bool>,
+        #[per(patient)] wait: Vec<f64>,
+    }
+
+    score ~ Normal(a[visit] + b * lead + 0.5 * lag(score, first = 0), 1);
+    lead ~ LogNormal(0, 1).left_censored(below);
+    if !below {
+        wait ~ Custom(self::log_density, b);
+    }
+    let last = mean(score, where = visit == 3);
+    (a[visit], b) ~ Normal(0, 1);
+}
+
+fn log_density<D: DualNum<Primitive = f64> + Copy>(wait: D, ln_rate: D) -> D {
+    ln_rate - wait * ln_rate.exp() * STRETCH.get()
+}
+
+pub fn visits() -> Visits {
+    let text = "patient,visit,score,lead,below,wait\nQ,1,0.2,0.5,1,2\nQ,3,1.4,0.5,1,2\n\
+                P,1,-0.3,1.7,0,0.6\nP,2,NA,1.7,0,0.6\nP,3,0.8,1.7,0,0.6\nR,1,1.1,0.9,0,1.3\n";
+    crate::support::read(text).unwrap()
 }
 
 model! {

@@ -37,12 +37,28 @@ fn a_loaded_fit_does_all_that_a_fresh_one_does() {
         assert_eq!(format!("{:?}", loaded.data()), format!("{:?}", study()));
         let all = |fit: &Fit<Study>| {
             let lets = Vec::from_iter(fit.draws(Study::mu).iter().map(|row| bits(&row)));
-            let files = [written(|path| fit.write_csv(path)), written(|path| fit.save(path))];
+            let files = [
+                written(|path| fit.write_csv(path)),
+                written(|path| fit.report(path)),
+                written(|path| fit.save(path)),
+            ];
             (format!("{:#}\n{}", fit.summary(), fit.explain()), lets, files)
         };
         assert!(all(&loaded) == all(&fit));
         assert_same(study().sample(loaded.settings()).unwrap().posterior(), fit.posterior());
     }
+}
+
+#[test]
+fn a_grid_with_absent_rows_and_censored_cells_is_kept() {
+    let fit = visits().sample(&brief()).unwrap();
+    let path = saved(&fit);
+    let loaded = Fit::<Visits>::load(&path).unwrap();
+    assert_same(loaded.posterior(), fit.posterior());
+    assert_eq!(bits(&loaded.draws(Visits::last)), bits(&fit.draws(Visits::last)));
+    assert!(loaded.draws(Visits::lead).at("Q").sd() > 0.0);
+    STRETCH.set(1.001);
+    assert_mentions(&Fit::<Visits>::load(&path).unwrap_err(), &["function", "self::log_density"]);
 }
 
 #[test]
@@ -106,6 +122,11 @@ fn the_files_of_format_1_still_open() {
     assert_eq!(fit.explain().count("smokes", Treatment::SummedOut), 2);
     assert_standardized_on_all_rows(&fit);
     assert_standardized_on_all_rows(&Fit::load(kept_file("1-complete-cases.fit")).unwrap());
+
+    let fit = Fit::<Visits>::load(kept_file("1-grid.fit")).unwrap();
+    let last = |name| fit.posterior().draws(name).unwrap().values()[3];
+    let expected = [-0.4327949743875975, 0.750230060907185, 0.29597718939481027];
+    assert_eq!(["score[Q,2]", "score[R,3]", "lead[Q]"].map(last), expected);
 
     let summarised = Summarised::<Study>::load(kept_file("1-summarised.fit")).unwrap();
     let cell = &summarised.running()[0];

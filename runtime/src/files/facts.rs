@@ -1,7 +1,7 @@
 //! What a piece of work came from, so that it is never joined to work that came from anything else.
 
 use serde::{Deserialize, Serialize};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 /// Their order does not matter.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -26,17 +26,11 @@ impl Facts {
         self
     }
 
-    pub fn with_release(self, release: &str) -> Self {
-        self.with("release of Lacuna", release)
-    }
-
     /// How these differ from the facts of what is called `name`, as a sentence about "it".
     pub fn difference(&self, other: &Self, name: &str) -> Option<String> {
         let (ours, theirs) = (self.not_in(other), other.not_in(self));
         let all = self.0.iter().chain(&other.0).map(|fact| &fact.topic);
-        let topics = std::collections::HashSet::<_>::from_iter(
-            ours.iter().chain(&theirs).map(|fact| &fact.topic),
-        );
+        let topics = HashSet::<_>::from_iter(ours.iter().chain(&theirs).map(|fact| &fact.topic));
         let topic = all.into_iter().find(|topic| topics.contains(topic))?;
         let own = ours.into_iter().find(|fact| fact.topic == *topic);
         // Of several, the counterpart is the one that starts in the same way.

@@ -3,7 +3,7 @@
 
 use super::spelling::canonical;
 use crate::data::{Cells, Element};
-use crate::density::spec::{Axis, Kind, Spec, VariableId};
+use crate::density::spec::{Kind, Spec, VariableId};
 use crate::density::{Coordinates, Dataset};
 use crate::files::Facts;
 
@@ -51,8 +51,12 @@ fn declaration(spec: &Spec, id: VariableId) -> Option<String> {
     Some(format!("{marks}{name}: {rust_type}"))
 }
 
+/// A matrix has an axis beyond its rows, or beyond its grid's two.
 pub fn is_matrix(spec: &Spec, id: VariableId) -> bool {
-    matches!(*spec.variables[id].axes, [first, _] if matches!(spec.axes[first], Axis::Rows(_)))
+    let variable = &spec.variables[id];
+    variable
+        .column()
+        .is_some_and(|column| variable.axes.len() > 1 + usize::from(column.is_gridded()))
 }
 
 fn rust_name(element: Element) -> &'static str {

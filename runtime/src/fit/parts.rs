@@ -32,6 +32,8 @@ pub struct Part(Record);
 /// Only the release that wrote one reads its pieces.
 #[derive(Clone, Serialize, Deserialize)]
 struct Record {
+    release: String,
+    instruction_set: String,
     facts: Facts,
     /// What a piece is called, and how many the whole has.
     noun: String,
@@ -69,10 +71,20 @@ impl Part {
         }
         let pieces =
             numbers.iter().copied().zip(work(&numbers)?.iter().map(files::encode)).collect();
-        let facts = (facts.with("settings", nuts).with("settings", format!("{count} {noun}s")))
-            .with_release(RELEASE)
-            .with("instruction set", nuts.binding.instruction_set);
-        Ok(Self(Record { facts, noun: noun.into(), count, seed, pieces }))
+        Ok(Self(Record {
+            release: RELEASE.into(),
+            instruction_set: nuts.binding.instruction_set.to_string(),
+            facts: Self::facts((facts, nuts), (noun, count)),
+            noun: noun.into(),
+            count,
+            seed,
+            pieces,
+        }))
+    }
+
+    /// Those of the whole.
+    pub(crate) fn facts((facts, nuts): (Facts, &Nuts), (noun, count): (&str, usize)) -> Facts {
+        facts.with("settings", nuts).with("settings", format!("{count} {noun}s"))
     }
 
     /// Writes it whole, or leaves any earlier file as it was.
@@ -94,9 +106,14 @@ impl Part {
                     format!("it holds {}s, and not {noun}s", record.noun),
                 ));
             }
-            let pieces = std::mem::take(&mut record.pieces);
-            let facts = record.facts.clone();
-            same_facts((path, &facts), (paths[0], &first.get_or_insert(record).facts))?;
+            if record.release != RELEASE {
+                let problem = format!("it is from Lacuna {}, which must merge it", record.release);
+                return Err(Error::saved(path, problem));
+            }
+            let all_facts =
+                |own: &Record| own.facts.clone().with("instruction set", &own.instruction_set);
+            let (pieces, facts) = (std::mem::take(&mut record.pieces), all_facts(&record));
+            same_facts((path, &facts), (paths[0], &all_facts(first.get_or_insert(record))))?;
             for (number, bytes) in pieces {
                 let piece = files::decode(&bytes).ok_or_else(|| Error::malformed(path, "a piece"));
                 all.push((path, number, piece?));

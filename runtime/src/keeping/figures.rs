@@ -12,6 +12,8 @@ use crate::density::spec::{NodeId, Op, Reduction, Spec};
 use crate::density::{Dataset, Evaluator, Kept};
 use crate::fit::leaves_under;
 
+const ROUNDING: f64 = 1e-9;
+
 /// So that saved cells need not pass through the struct, which would repeat each label in every row.
 impl FieldValue for Cells {
     fn to_cells(&self, _: &str) -> Result<Cells> {
@@ -44,10 +46,12 @@ fn own_figures(own: &Dataset) -> impl Iterator<Item = (NodeId, Figure)> {
             Vec::from_iter(read.map(|(_, id)| own.spec.variables[id].name.to_owned()));
         columns.sort();
         columns.dedup();
-        let cells = Evaluator::new(own, None).all(cells, space).into_iter().zip(1u32..);
-        let shares = cells.map(|(cell, place)| cell / f64::from(place));
-        let signature = shares.filter(|share| share.is_finite()).sum();
-        Some((id, Figure { kind, columns, signature, value }))
+        let cells = Evaluator::new(own, None).all(cells, space);
+        let observed = cells.into_iter().zip(1u32..).filter(|(cell, _)| cell.is_finite());
+        let signatures = observed.fold([0.0; 2], |[values, order], (cell, place)| {
+            [values + (cell + 1.0).asinh(), order + cell / f64::from(place)]
+        });
+        Some((id, Figure { kind, columns, signatures, value }))
     })
 }
 
@@ -65,10 +69,10 @@ pub fn to_save(fitted: &Dataset, own: &Dataset) -> Vec<Figure> {
 pub fn to_inherit(saved: &[Figure], own: &Dataset) -> Option<Kept> {
     let inherit = |(id, wanted): (NodeId, Figure)| {
         let distance = |figure: &&Figure| {
-            (
-                figure.columns != wanted.columns,
-                (figure.signature - wanted.signature).abs().to_bits(),
-            )
+            let [values, order] =
+                [0, 1].map(|at| (figure.signatures[at] - wanted.signatures[at]).abs());
+            let has_other_values = values > ROUNDING * (1.0 + wanted.signatures[0].abs());
+            (figure.columns != wanted.columns, has_other_values, order.to_bits())
         };
         let nearest =
             saved.iter().filter(|figure| figure.kind == wanted.kind).min_by_key(distance)?;

@@ -16,7 +16,7 @@ const TOLERANCE: f64 = 1e-8;
 pub fn calls(fitted: &Fitted) -> Vec<Calls> {
     let (dataset, spec) = (&fitted.dataset, fitted.dataset.spec);
     let is_in_draws = |(leaf, id): (Leaf, usize)| {
-        (leaf.holds_cells() || leaf == Leaf::Missing)
+        (leaf.holds_cells() || matches!(leaf, Leaf::Missing | Leaf::Censored))
             && !fitted.summarised.iter().any(|&(summarised, _)| summarised == id)
     };
     let of_node = |(id, &Node { op, space, .. }): (usize, &Node)| {

@@ -79,7 +79,7 @@ impl<'a> Opened<'a> {
         let figures = self.record.figures.iter().map(|figure| figure.value).collect();
         identity::with_summarised(identity::with_figures(facts, figures), &self.summarised())
             .with("settings", self.settings.nuts.whole())
-            .with_release(&self.record.release)
+            .with("release of Lacuna", &self.record.release)
             .with("instruction set", &self.record.instruction_set)
     }
 

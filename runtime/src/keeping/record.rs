@@ -42,8 +42,9 @@ pub enum Cells {
 pub struct Figure {
     pub kind: String,
     pub columns: Vec<String>,
-    /// Tells apart expressions in the same columns.
-    pub signature: f64,
+    /// These tell apart expressions in the same columns: the first by the values of their cells, and
+    /// the second by the order of those, which on a grid is the compiler's choice.
+    pub signatures: [f64; 2],
     pub value: f64,
 }
 

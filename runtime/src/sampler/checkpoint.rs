@@ -76,8 +76,9 @@ impl<'a> Checkpoints<'a> {
     pub fn new(settings: &'a Nuts, run: &Run, task: Task) -> Result<Option<Self>> {
         let Some(folder) = &settings.control.checkpoint else { return Ok(None) };
         std::fs::create_dir_all(folder).map_err(Error::io(folder))?;
-        let facts =
-            (task.facts)().with("settings", run.settings.whole()).with_release(&run.release);
+        let facts = (task.facts)()
+            .with("settings", run.settings.whole())
+            .with("release of Lacuna", &run.release);
         Ok(Some(Self {
             folder,
             facts,
