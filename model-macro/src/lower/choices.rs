@@ -172,7 +172,7 @@ impl<'g> Lowering<'g, '_> {
             "at least 2 (`#[categories(..)]` adds labels that no row has)".into(),
             "the number of shares".into(),
         );
-        let has_choice = length.equal(x.number(1.0)).not();
+        let has_choice = x.number(1.0).less(length);
         self.demand(Requirement::new(length, has_choice, words, role, &self.frame), written)?;
         self.add_joint(id, Joint::Dirichlet(alpha, axis)).set_density(
             (alpha - 1.0) * x.ln() - alpha.ln_gamma() + alpha.sum_over(vector).ln_gamma() / length,

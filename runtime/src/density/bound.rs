@@ -8,6 +8,7 @@ use super::requirements::check_data;
 use super::spec::{BufferId, Leaf, NodeId, Op, VariableId};
 use super::{Binding, Coordinates, Dataset, Evaluator, LogDensity, Plan, Tuning, Unknowns};
 use crate::Result;
+use crate::error::caught;
 use crate::math::{self, Aligned};
 
 /// A model's log density on its data, for benchmarks or for another sampler.
@@ -38,12 +39,14 @@ pub struct ModelDensity {
 impl ModelDensity {
     pub(crate) fn new(mut dataset: Dataset, binding: Binding) -> Result<Self> {
         let spec = dataset.spec;
-        check_data(&dataset, false)?;
-        if !spec.levels.is_empty() {
-            dataset.enumerate()?;
-            check_data(&dataset, true)?;
-        }
-        Self::planned(dataset, binding)
+        caught(|| {
+            check_data(&dataset, false)?;
+            if !spec.levels.is_empty() {
+                dataset.enumerate()?;
+                check_data(&dataset, true)?;
+            }
+            Self::planned(dataset, binding)
+        })
     }
 
     pub(crate) fn bound_again(&self, binding: Binding) -> Result<Self> {

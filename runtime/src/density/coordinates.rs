@@ -22,6 +22,13 @@ impl Coordinates {
         Self { sampled: none.clone(), drawn: none, dimension: 0, len: 0 }
     }
 
+    /// For draws that were laid out elsewhere, from each variable's places in them.
+    pub fn from_places(mut sampled: Vec<Places>) -> Self {
+        sampled.iter_mut().for_each(|places| places.sort_unstable());
+        let len = sampled.iter().flatten().map(|place| place.1 + 1).max().unwrap_or(0);
+        Self { drawn: vec![Vec::new(); sampled.len()], sampled, dimension: len, len }
+    }
+
     /// Gives the next coordinates to these elements, in the order given. All that are sampled
     /// must come before any that is not.
     pub fn assign(&mut self, variable: VariableId, elements: &[usize], is_sampled: bool) -> Places {

@@ -10,7 +10,7 @@ use super::labels::{self, Labels};
 use super::spec::{Axis, AxisId, Op, SpaceId, Spec, VariableId};
 use super::{Binding, Evaluator, Kept};
 use crate::data::{Cells, Element, FieldValue};
-use crate::error::shown;
+use crate::error::{caught, shown};
 use crate::math::Shape;
 use crate::{Error, Result};
 
@@ -55,22 +55,25 @@ impl Dataset {
             .map(|(field, variable)| field.to_cells(variable.name));
         let fields = fields.collect::<Result<Vec<_>>>()?;
         check_shapes(spec, &fields)?;
-        let mut dataset = Self::labelled(spec, fields, inherited, &[])?;
-        let possible = dataset.possible_labels()?;
-        if !possible.is_empty() {
-            dataset = Self::labelled(spec, dataset.fields, inherited, &possible)?;
-        }
-        dataset.compute_kept()?;
-        Ok(dataset)
+        caught(|| {
+            let mut dataset = Self::labelled(spec, fields, inherited, &[], None)?;
+            let possible = dataset.possible_labels()?;
+            if !possible.is_empty() {
+                dataset = Self::labelled(spec, dataset.fields, inherited, &possible, None)?;
+            }
+            dataset.compute_kept()?;
+            Ok(dataset)
+        })
     }
 
-    fn labelled(
+    pub(super) fn labelled(
         spec: &'static Spec,
         fields: Vec<Cells>,
         inherited: &Kept,
         possible: &[(VariableId, RangeInclusive<u32>)],
+        old_labels: Option<&Labels>,
     ) -> Result<Self> {
-        let (labels, codes) = labels::assign(spec, &fields, possible)?;
+        let (labels, codes) = labels::assign(spec, &fields, possible, old_labels)?;
         let length = |axis: &Axis| match (*axis, &fields[..]) {
             (Axis::Rows(column), _) => fields[column].rows(),
             (Axis::Labels(column), _) => labels.of(column).len(),
@@ -111,7 +114,7 @@ impl Dataset {
         }
         for (id, column) in spec.columns().filter(|(_, column)| !column.is_gridded()) {
             if let Some(group) = column.group.filter(|&group| group != id) {
-                dataset.keep_one_for_each(group, id)?;
+                dataset.keep_one_for_each(group, id, column.incomplete || old_labels.is_some())?;
             } else if let [rows, columns] = *spec.variables[id].axes
                 && rows < columns
             {
@@ -224,13 +227,20 @@ impl Dataset {
     }
 
     /// Shrinks a `#[per]` column to one cell for each group. An observed repeat fills a gap.
-    fn keep_one_for_each(&mut self, group: VariableId, id: VariableId) -> Result<()> {
+    fn keep_one_for_each(
+        &mut self,
+        group: VariableId,
+        id: VariableId,
+        may_lack: bool,
+    ) -> Result<()> {
         let (variable, groups) = (&self.spec.variables[id], self.spec.variables[group].name);
         let (axis, cells) = (variable.axes[0], &self.cells[id]);
         let column = variable.column().expect("only a column has groups");
         let mut first_rows: Vec<Option<usize>> = vec![None; self.lengths[axis]];
-        for (row, &code) in
-            self.codes[group].iter().enumerate().filter(|&(row, _)| !cells[row].is_nan())
+        for (row, &code) in self.codes[group]
+            .iter()
+            .enumerate()
+            .filter(|&(row, code)| !(cells[row] + code).is_nan())
         {
             let first = *first_rows[code as usize].get_or_insert(row);
             if cells[first] != cells[row] {
@@ -248,9 +258,7 @@ impl Dataset {
                 return Err(Error::data(&[variable.name], Some(row), problem));
             }
         }
-        if let Some(empty) =
-            first_rows.iter().position(Option::is_none).filter(|_| !column.incomplete)
-        {
+        if let Some(empty) = first_rows.iter().position(Option::is_none).filter(|_| !may_lack) {
             let problem =
                 format!("no row gives its value for `{groups}` {}", self.name(axis, empty));
             return Err(Error::data(&[variable.name], None, problem));
@@ -280,7 +288,7 @@ impl Dataset {
     }
 }
 
-fn check_shapes(spec: &Spec, fields: &[Cells]) -> Result<()> {
+pub(super) fn check_shapes(spec: &Spec, fields: &[Cells]) -> Result<()> {
     for (id, column) in spec.columns() {
         let ([first, other], [length, its_length]) = (
             [column.rows, id].map(|id| spec.variables[id].name),

@@ -170,7 +170,7 @@ impl ModelDensity {
     }
 }
 
-pub fn columns_under(spec: &Spec, roots: &[NodeId]) -> BTreeSet<VariableId> {
+fn columns_under(spec: &Spec, roots: &[NodeId]) -> BTreeSet<VariableId> {
     let (mut pending, mut columns) = (BTreeSet::from_iter(roots.iter().copied()), BTreeSet::new());
     while let Some(id) = pending.pop_last() {
         let node = &spec.nodes[id];

@@ -4,7 +4,7 @@ use rand::rngs::ChaCha8Rng;
 use std::collections::BTreeMap;
 
 use super::Evaluator;
-use super::spec::{AxisId, Draw, NodeId, SpaceId};
+use super::spec::{AxisId, Draw, Joint, NodeId, Recipe, SpaceId};
 use crate::math::Shape;
 use crate::random::{Constructor, pick, unit};
 
@@ -48,6 +48,18 @@ pub fn independent(
         inversion.draw(evaluator, elements[at], &wanted, &mut states[at * draws..], rng);
     }
     states
+}
+
+/// The means of what a statement would draw, if a formula gives them.
+pub fn expectation(
+    evaluator: &mut Evaluator,
+    recipe: &Recipe,
+    elements: &[usize],
+) -> Option<Vec<f64>> {
+    let Joint::Independent(draw) = &recipe.joint else { return None };
+    let space = evaluator.dataset().spec.variables[recipe.variable].space;
+    let (ready, mut scratch) = (Ready::new(evaluator, draw, space, elements), Vec::new());
+    (0..elements.len() * evaluator.draws()).map(|slot| ready.mean(slot, &mut scratch)).collect()
 }
 
 /// The values of a node that has an axis which `space` lacks, for each index along that.
@@ -94,6 +106,22 @@ impl Ready {
                     .collect(),
             ),
             Draw::Zero => Self::Zero,
+        }
+    }
+
+    fn mean(&self, slot: usize, scratch: &mut Vec<f64>) -> Option<f64> {
+        match self {
+            Self::Basic { with, arguments, shift } => {
+                scratch.clear();
+                scratch.extend(arguments.iter().map(|argument| argument[slot]));
+                Some(with.call(scratch).mean()? + shift)
+            }
+            Self::Truncated { .. } => None,
+            Self::Mixture(components) => {
+                let each = components.iter();
+                each.map(|(share, draw)| Some(share[slot].exp() * draw.mean(slot, scratch)?)).sum()
+            }
+            Self::Zero => Some(0.0),
         }
     }
 

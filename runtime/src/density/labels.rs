@@ -97,15 +97,16 @@ pub fn distinct(cells: &Cells, element: Element) -> (Vec<String>, Vec<f64>) {
 }
 
 /// The labels that the model runs over, and for each variable the index of each cell's label.
-/// `possible` has numbers that a column's missing cells could be.
+/// `possible` has numbers that a column's missing cells could be, and `inherited` more labels.
 pub fn assign(
     spec: &Spec,
     fields: &[Cells],
     possible: &[(VariableId, RangeInclusive<u32>)],
+    inherited: Option<&Labels>,
 ) -> Result<(Labels, Vec<Vec<f64>>)> {
     let (mut labels, mut codes) = (Labels::default(), vec![Vec::new(); spec.variables.len()]);
     for (id, column) in spec.columns() {
-        if column.names_rows {
+        if column.names_rows && !fields[id].numbers().iter().any(|cell| cell.is_nan()) {
             let (names, of_rows) = distinct(&fields[id], column.element);
             let of_rows = of_rows.into_iter().map(|code| code as usize).collect();
             labels
@@ -130,6 +131,9 @@ pub fn assign(
             let numbers = possible.map(|(_, range)| range.clone()).chain(flags).flatten();
             in_order.extend(numbers.map(|number| spelt(number.into(), column.element)));
             in_order.extend(members.iter().flat_map(|(_, (found, _))| found.clone()));
+            // Other patients would fill a grid with absent rows.
+            let inherited = inherited.filter(|_| column.grid.is_none_or(|grid| grid[0] != id));
+            in_order.extend(inherited.into_iter().flat_map(|labels| labels.of(id)).cloned());
             // Of two whole numbers, the shorter is the smaller.
             let length =
                 |label: &String| if column.element == Element::Count { label.len() } else { 0 };
@@ -186,7 +190,7 @@ impl Dataset {
     }
 
     /// Takes the index of a label to its value, if that is what a state is.
-    pub(super) fn decoder_if(&self, by_label: bool, variable: VariableId) -> impl Fn(f64) -> f64 {
+    pub fn decoder_if(&self, by_label: bool, variable: VariableId) -> impl Fn(f64) -> f64 {
         let set = self.set_of(variable).filter(|_| by_label);
         move |state| match set {
             Some(set) if !state.is_nan() => {

@@ -243,7 +243,7 @@ fn by_label(cells: impl Iterator<Item = (f64, bool)>, labels: &[String]) -> Test
 }
 
 /// Never 0% for a few, nor 100% for nearly all.
-fn percent(share: f64) -> String {
+pub fn percent(share: f64) -> String {
     match 100.0 * share {
         few if 0.0 < few && few < 0.5 => "<1%".into(),
         most if (99.5..100.0).contains(&most) => ">99%".into(),

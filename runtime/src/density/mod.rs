@@ -1,5 +1,6 @@
 //! Log densities: the trait that the sampler takes, and how a compiled model and its data become one.
 
+mod beside;
 mod binding;
 mod bound;
 mod cases;
@@ -8,6 +9,7 @@ mod coordinates;
 mod dataset;
 mod elimination;
 mod evaluate;
+mod expectation;
 mod explanation;
 mod features;
 mod forward;
@@ -32,19 +34,21 @@ pub mod spec;
 mod stand_ins;
 mod states;
 
+pub use beside::Lacking;
 pub use binding::{Binding, Rewrite};
 pub use bound::ModelDensity;
 pub use conditional::draw_given_others;
 pub use coordinates::Coordinates;
 pub use dataset::Dataset;
 pub use evaluate::{Evaluator, Kept, Tuning, Unknowns};
-pub use explanation::{Explanation, Table as ExplainedRows, Treatment, columns_under};
+pub use explanation::{Explanation, Table as ExplainedRows, Treatment};
 pub use features::{Feature, Ranks};
 pub use forward::{Extent, Reads, Recorder, Simulator, Stage, Task, Variables, stages};
-pub use missingness::{MissingCells, MissingPattern, Missingness, MissingnessPredictor};
+pub use independent::expectation;
+pub use missingness::{MissingCells, MissingPattern, Missingness, MissingnessPredictor, percent};
 pub use piecemeal::{Piecemeal, Summands};
 pub use plan::Plan;
-pub use requirements::explain_failure;
+pub use requirements::{check_some, explain_failure};
 pub use row_loop::{Block, LoopBody, compound};
 pub use simulate::simulate;
 pub use stand_ins::StandIns;

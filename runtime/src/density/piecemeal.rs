@@ -45,7 +45,9 @@ pub enum Piecemeal {
 
 impl Spec {
     pub(crate) fn has_rows(&self, axes: &[AxisId]) -> bool {
+        let spans = |grid| self.grid_axes(grid).iter().all(|axis| axes.contains(axis));
         axes.iter().any(|&axis| matches!(self.axes[axis], Axis::Rows(_)))
+            || self.grids().any(|(_, grid)| spans(grid))
     }
 
     pub(crate) fn piecemeal(&self, id: NodeId) -> Option<Piecemeal> {

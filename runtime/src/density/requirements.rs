@@ -9,10 +9,14 @@ use crate::{Error, Result};
 
 /// Either the demands on the cases of discrete unknowns, or all the others.
 pub fn check_data(dataset: &Dataset, on_cases: bool) -> Result<()> {
+    check_some(dataset, |requirement| dataset.spec.has_cases(requirement.space) == on_cases)
+}
+
+pub fn check_some(dataset: &Dataset, is_checked: impl Fn(&Requirement) -> bool) -> Result<()> {
     let mut checker =
         Checker { dataset, evaluator: Evaluator::new(dataset, None), has_unknowns: false };
     let on_data = |requirement: &&Requirement| {
-        dataset.spec.has_cases(requirement.space) == on_cases
+        is_checked(requirement)
             && dataset.kept.get(&requirement.needs_unknowns).is_none_or(|needs| needs[0] == 0.0)
     };
     dataset

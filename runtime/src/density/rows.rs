@@ -68,7 +68,7 @@ impl Dataset {
     }
 
     /// The same for each element.
-    pub(super) fn gaps(&self, id: VariableId) -> Vec<bool> {
+    pub fn gaps(&self, id: VariableId) -> Vec<bool> {
         let mut missing = Vec::from_iter(self.cells[id].iter().map(|cell| cell.is_nan()));
         self.censored(id).into_iter().for_each(|element| missing[element] = false);
         missing
@@ -85,7 +85,7 @@ impl Dataset {
     }
 
     /// A field with this value for each element, in the user's own rows.
-    pub(super) fn field_with(&self, id: VariableId, value: impl Fn(usize) -> f64) -> Cells {
+    pub fn field_with(&self, id: VariableId, value: impl Fn(usize) -> f64) -> Cells {
         self.in_rows(id, self.fields[id].rows(), value)
     }
 

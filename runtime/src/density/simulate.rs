@@ -123,7 +123,7 @@ impl MvNormal {
         }
     }
 
-    pub(super) fn values(
+    pub(crate) fn values(
         &self,
         evaluator: &mut Evaluator,
         elements: &[usize],

@@ -28,7 +28,7 @@ impl Dataset {
     }
 
     /// The first state of each element, and the last.
-    pub(super) fn ends(&self, discrete: &Discrete) -> [Vec<f64>; 2] {
+    pub fn ends(&self, discrete: &Discrete) -> [Vec<f64>; 2] {
         let space = self.spec.variables[discrete.variable].space;
         [discrete.low, discrete.high].map(|end| Evaluator::new(self, None).all(end, space))
     }
@@ -69,5 +69,16 @@ impl Dataset {
             }
         };
         Some(Categories { labels, values, is_text: element == Element::Text }.into())
+    }
+
+    /// The same for a column that is drawn although no cell of it can be missing.
+    pub fn outcome_categories(&self, id: VariableId) -> Option<Arc<Categories>> {
+        self.categories(id).or_else(|| {
+            let element = self.spec.variables[id].column()?.element;
+            let flags = ([0.0, 1.0].map(|value| spelt(value, element)).into(), vec![0.0, 1.0]);
+            let own = self.labels_of(id).map(|(labels, values)| (labels.into(), values.into()));
+            let (labels, values) = own.or((element == Element::Flag).then_some(flags))?;
+            Some(Categories { labels, values, is_text: element == Element::Text }.into())
+        })
     }
 }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{Axes, Draws, Fitted, Scalar};
 use crate::density::spec::{AxisId, Variable, VariableId};
-use crate::density::{Categories, Kept};
+use crate::density::{Categories, Dataset, Kept};
 
 /// The draws of each element of a variable: its rows in the data's own order, its labels in sorted
 /// order, or its range. An observed cell has its value in every draw. Elements are computed one at
@@ -53,34 +53,89 @@ impl Key for bool {}
 #[doc(hidden)]
 #[derive(Clone)]
 pub struct Part {
-    fitted: Fitted,
+    dataset: Arc<Dataset>,
+    source: Source,
     variable: VariableId,
     categories: Option<Arc<Categories>>,
     chosen: usize,
     element: usize,
-    /// Saves work between elements.
-    kept: Arc<Mutex<Kept>>,
+}
+
+#[derive(Clone)]
+enum Source {
+    /// With what saves work between elements.
+    Fit(Fitted, Arc<Mutex<Kept>>),
+    Stored(Arc<Stored>),
+}
+
+/// Every draw of a variable's elements.
+pub struct Stored {
+    /// For a few draws at a time: how many, and their values element by element.
+    pub blocks: Vec<(usize, Vec<f64>)>,
+    pub chains: usize,
+}
+
+impl Stored {
+    pub fn draws(&self) -> usize {
+        self.blocks.iter().map(|block| block.0).sum()
+    }
+
+    pub fn element(&self, element: usize) -> Vec<f64> {
+        let each = self.blocks.iter().map(|(draws, values)| &values[element * draws..][..*draws]);
+        Vec::from_iter(each).concat()
+    }
+
+    #[track_caller]
+    pub fn draw(&self, index: usize) -> Vec<f64> {
+        let mut first = 0;
+        for (draws, values) in &self.blocks {
+            if index < first + draws {
+                return values.chunks_exact(*draws).map(|own| own[index - first]).collect();
+            }
+            first += draws;
+        }
+        panic!("there is no draw {index} among {first}")
+    }
 }
 
 impl Part {
     pub(super) fn whole(fitted: Fitted, variable: VariableId) -> Self {
-        let categories = fitted.dataset.categories(variable);
-        Self { fitted, variable, categories, chosen: 0, element: 0, kept: Arc::default() }
+        let (dataset, categories) = (fitted.dataset.clone(), fitted.dataset.categories(variable));
+        let source = Source::Fit(fitted, Arc::default());
+        Self { dataset, source, variable, categories, chosen: 0, element: 0 }
+    }
+
+    /// `are_values` unless they are figures of the variable, such as its means.
+    pub(crate) fn stored(
+        dataset: Arc<Dataset>,
+        variable: VariableId,
+        stored: Stored,
+        are_values: bool,
+    ) -> Self {
+        let categories = dataset.outcome_categories(variable).filter(|_| are_values);
+        let source = Source::Stored(stored.into());
+        Self { dataset, source, variable, categories, chosen: 0, element: 0 }
     }
 
     pub(super) fn draws(&self) -> Draws {
-        let run = self.fitted.posterior.run();
-        let positions: Vec<&[f64]> = run.positions().collect();
-        let mut evaluator = self.fitted.evaluator(&positions);
-        let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
-        evaluator.kept = std::mem::take(&mut kept);
-        let values = evaluator.values(self.variable().value, &[self.element]);
-        *kept = evaluator.kept;
-        Draws::new(values, run.chains.len(), self.categories.clone())
+        let (values, chains) = match &self.source {
+            Source::Stored(stored) => (stored.element(self.element), stored.chains),
+            Source::Fit(fitted, kept) => {
+                let run = fitted.posterior.run();
+                let positions: Vec<&[f64]> = run.positions().collect();
+                let mut evaluator = fitted.evaluator(&positions);
+                let mut kept = kept.lock().unwrap_or_else(PoisonError::into_inner);
+                evaluator.kept = std::mem::take(&mut kept);
+                let values = evaluator.values(self.variable().value, &[self.element]);
+                *kept = evaluator.kept;
+                (values, run.chains.len())
+            }
+        };
+        Draws::new(values, chains, self.categories.clone())
     }
 
     fn variable(&self) -> &'static Variable {
-        &self.fitted.dataset.spec.variables[self.variable]
+        &self.dataset.spec.variables[self.variable]
     }
 
     fn axis(&self) -> AxisId {
@@ -88,7 +143,7 @@ impl Part {
     }
 
     fn choose(&self, index: usize) -> Self {
-        let stride = self.fitted.dataset.shape(self.variable().space, self.axis()).stride;
+        let stride = self.dataset.shape(self.variable().space, self.axis()).stride;
         Self { chosen: self.chosen + 1, element: self.element + index * stride, ..self.clone() }
     }
 }
@@ -111,7 +166,7 @@ impl<A: Axes> ArrayDraws<A> {
 
     /// One element's draws, if there is such an element.
     pub fn get(&self, key: impl Key) -> Option<A::Draws> {
-        let index = self.part.fitted.dataset.find(self.part.axis(), &key.to_string())?;
+        let index = self.part.dataset.find(self.part.axis(), &key.to_string())?;
         Some(A::draws(self.part.choose(index)))
     }
 
@@ -123,14 +178,12 @@ impl<A: Axes> ArrayDraws<A> {
 
     /// What each element is called between the brackets of its name.
     pub fn labels(&self) -> Vec<String> {
-        (0..self.len())
-            .map(|index| self.part.fitted.dataset.name(self.part.axis(), index))
-            .collect()
+        (0..self.len()).map(|index| self.part.dataset.name(self.part.axis(), index)).collect()
     }
 
     /// How many elements there are.
     pub fn len(&self) -> usize {
-        self.part.fitted.dataset.lengths[self.part.axis()]
+        self.part.dataset.lengths[self.part.axis()]
     }
 
     /// Whether there are none.

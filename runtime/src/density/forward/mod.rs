@@ -41,6 +41,11 @@ type Noise = HashMap<RecipeId, Vec<f64>>;
 impl Simulator {
     /// The data must be ones that the model can be bound to.
     pub fn new(data: &Dataset) -> Result<Self> {
+        Self::given(data, &BTreeMap::new())
+    }
+
+    /// With some parameters at these values.
+    pub fn given(data: &Dataset, given: &BTreeMap<VariableId, Vec<f64>>) -> Result<Self> {
         let (spec, reads) = (data.spec, Reads::new(data.spec));
         let mut blank = data.clone();
         blank.kept.retain(|&id, _| reads.is_fixed(id));
@@ -49,7 +54,9 @@ impl Simulator {
                 .hidden
                 .insert(id, data.cells[id].iter().map(|cell| cell.is_nan().into()).collect());
         }
-        for (_, recipe) in spec.statements() {
+        let is_drawn = |recipe: &Recipe| !given.contains_key(&recipe.variable);
+        given.iter().for_each(|(&id, values)| blank.cells[id].clone_from(values));
+        for (_, recipe) in spec.statements().filter(|(_, recipe)| is_drawn(recipe)) {
             let (id, covered) = (recipe.variable, recipe.covered(data));
             if let Some(problem) = recipe.obstacle(&reads) {
                 return Err(refusal(data, id, recipe.statement, problem));
@@ -58,7 +65,12 @@ impl Simulator {
             blank.cells[id].resize(data.size(spec.variables[id].space), 0.0);
             covered.into_iter().for_each(|element| blank.cells[id][element] = f64::NAN);
         }
-        let stages = schedule::stages(data, &reads)?;
+        let mut stages = schedule::stages(data, &reads)?;
+        for steps in stages.iter_mut().map(|stage| &mut stage.steps) {
+            steps.retain(
+                |step| !matches!(step.task, Task::Draw(id) if !is_drawn(&spec.recipes[id])),
+            );
+        }
         Ok(Self { blank, reads, stages })
     }
 
