@@ -51,7 +51,7 @@ pub struct Grid<M> {
 #[derive(Clone)]
 pub struct Sweep {
     dataset: Arc<Dataset>,
-    along: VariableId,
+    pub along: VariableId,
     /// For text, the places of labels among [`Self::labels`].
     pub values: Vec<f64>,
     held: BTreeMap<VariableId, Held>,

@@ -13,7 +13,7 @@ impl Spec {
         self.statements().filter(move |(_, recipe)| recipe.variable == variable)
     }
 
-    pub(super) fn has_statement(&self, variable: VariableId) -> bool {
+    pub(crate) fn has_statement(&self, variable: VariableId) -> bool {
         self.statements_of(variable).next().is_some()
     }
 
@@ -31,7 +31,7 @@ impl Spec {
     }
 
     /// The variables that it reads, however indirectly.
-    pub(super) fn ancestors(&self, variable: VariableId) -> Variables {
+    pub(crate) fn ancestors(&self, variable: VariableId) -> Variables {
         let (mut found, mut pending) = (Variables::new(), vec![variable]);
         while let Some(next) = pending.pop() {
             pending.extend(self.variables[next].parents.iter().filter(|&&id| found.insert(id)));

@@ -117,6 +117,14 @@ impl Part {
         Self { dataset, source, variable, categories, chosen: 0, element: 0 }
     }
 
+    pub(crate) fn dataset(&self) -> &Dataset {
+        &self.dataset
+    }
+
+    pub(crate) fn element(&self, element: usize) -> Draws {
+        Self { element, ..self.clone() }.draws()
+    }
+
     pub(super) fn draws(&self) -> Draws {
         let (values, chains) = match &self.source {
             Source::Stored(stored) => (stored.element(self.element), stored.chains),
