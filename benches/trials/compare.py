@@ -85,9 +85,9 @@ def stan(example: str, data: dict[str, Any], seed: int) -> tuple[Draws, float]:
 
 
 def figures(draws: np.ndarray) -> dict[str, float]:
-    kinds = {"mcse_mean": "mean", "mcse_sd": "sd"}
-    errors = {name: float(np.ravel(arviz.mcse(draws, method=kind))[0]) for name, kind in kinds.items()}
-    return {"mean": float(draws.mean()), "sd": float(draws.std(ddof=1))} | errors
+    mean, sd = float(draws.mean()), float(draws.std(ddof=1))
+    errors = [float(np.ravel(arviz.mcse(each))[0]) for each in [draws, (draws - mean) ** 2]]
+    return {"mean": mean, "sd": sd, "mcse_mean": errors[0], "mcse_sd": errors[1] / (2 * sd)}
 
 
 def print_references(program: str) -> None:

@@ -193,6 +193,10 @@ impl<'g> Lowering<'g, '_> {
         ids: &[VariableId],
     ) -> Option<()> {
         let spread = &self.unmodified(&statement.right).and_then(|call| self.spread(call))?;
+        if let [.., None, Some(last)] = &statement.targets[0].indices[..] {
+            let what = "`..`, since the vector lies along the last axis";
+            return self.report(Mistake::Expected { what, example: "change[patient][..]" }, last);
+        }
         if !statement.is_joint
             && let Some(matrices) = self.varied_matrices(ids[0], spread)?
         {
