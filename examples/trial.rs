@@ -70,7 +70,7 @@ pub fn simulate(patients: u32) -> (Trial, [f64; 2]) {
 }
 
 fn main() -> lacuna::Result<()> {
-    let ((trial, [on_treatment, after_jump]), nuts) = (simulate(200), Nuts::default().seed(1));
+    let ((trial, [on_treatment, after_jump]), nuts) = (simulate(600), Nuts::default().seed(1));
     println!("{}\n", trial.missingness()?);
 
     let jumping = Trial { jump: true, ..trial.clone() };

@@ -95,7 +95,7 @@ def print_references(program: str) -> None:
         return pd.DataFrame(ask(program, "data", example, size))
 
     examples = {
-        "trial": trial(table("trial", 200), list(ANALYSES)),
+        "trial": trial(table("trial", 600), list(ANALYSES)),
         "detection_limit": detection_limit(table("detection_limit", 1000)),
         "occupancy": occupancy(table("occupancy", 300)),
     }

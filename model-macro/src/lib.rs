@@ -17,7 +17,7 @@ mod tests;
 use proc_macro2::TokenStream;
 
 use graph::{Axes, Graph, Term};
-use lower::{Censoring, Model, Recipe};
+use lower::{Bundle, Censoring, Model, Recipe};
 use mistake::Mistakes;
 use schedule::Schedule;
 
@@ -93,6 +93,7 @@ fn compile(mut model: Model) -> (Model, Schedule) {
         model.centrings.iter_mut().flat_map(|each| each.parts.iter_mut().chain([&mut each.covers]));
     let others = ends.chain(parts).chain(model.recipes.iter_mut().flat_map(Recipe::terms));
     let others = others.chain(model.censorings.iter_mut().flat_map(Censoring::terms));
+    let others = others.chain(model.bundles.iter_mut().flat_map(Bundle::terms));
     others.for_each(|term| *term = stable(*term));
     model.requirements = model.requirements.into_iter().map(|each| each.map(stable)).collect();
     model.terms.clear();

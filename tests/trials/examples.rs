@@ -55,7 +55,7 @@ fn assert_recovers(draws: &Draws, truth: f64) {
 
 #[test]
 fn the_trial_at_random_and_with_a_jump_to_reference() -> lacuna::Result<()> {
-    let ((data, [on_treatment, after_jump]), stan) = (trial::simulate(200), stan("trial"));
+    let ((data, [on_treatment, after_jump]), stan) = (trial::simulate(600), stan("trial"));
     let fit = data.sample(&nuts())?;
     assert_eq!(assert_all_agree(fit.posterior(), "trial"), 22);
     for (handle, truths) in
@@ -79,7 +79,7 @@ fn the_trial_at_random_and_with_a_jump_to_reference() -> lacuna::Result<()> {
 
 #[test]
 fn the_trials_tipping_point() -> lacuna::Result<()> {
-    let ((data, _), stan, shifts) = (trial::simulate(200), stan("trial"), [0.0, 4.0, 8.0, 12.0]);
+    let ((data, _), stan, shifts) = (trial::simulate(600), stan("trial"), [0.0, 4.0, 8.0, 12.0]);
     let found = data.tipping_point(Trial::delta, shifts, Trial::effect, 0.95, &nuts())?;
     let theirs = ["effect[MAR]", "effect[shift 4]", "effect[shift 8]"].map(|name| stan[name]);
     for (point, [mean, _, error, _]) in found.points().iter().zip(theirs) {

@@ -17,8 +17,8 @@ use lacuna::prelude::*;
 use support::{agreement::*, *};
 
 /// At a point that depends only on the coordinates' names, with the gradient in their order by name.
-fn at_a_point(data: &impl Model) -> Vec<f64> {
-    let mut density = data.bind(&nuts()).unwrap();
+fn at_a_point(data: &impl Model, nuts: &Nuts) -> Vec<f64> {
+    let mut density = data.bind(nuts).unwrap();
     let mut order = Vec::from_iter(0..density.dimension());
     order.sort_by_key(|&at| density.name(at));
     let (mut position, mut gradient) = (vec![0.0; order.len()], vec![0.0; order.len()]);
@@ -29,10 +29,14 @@ fn at_a_point(data: &impl Model) -> Vec<f64> {
 
 #[track_caller]
 fn assert_same_density(first: &impl Model, second: &impl Model) {
-    let (first, second) = (at_a_point(first), at_a_point(second));
+    assert_close(&at_a_point(first, &nuts()), &at_a_point(second, &nuts()));
+}
+
+#[track_caller]
+fn assert_close(first: &[f64], second: &[f64]) {
     let is_close = |(a, b): (&f64, &f64)| (a - b).abs() < 1e-10 * (1.0 + a.abs());
     assert!(
-        first.len() == second.len() && first.iter().zip(&second).all(is_close),
+        first.len() == second.len() && first.iter().zip(second).all(is_close),
         "{first:?}\n{second:?}"
     );
 }

@@ -6,9 +6,9 @@ use std::f64::consts::TAU;
 use crate::*;
 
 model! {
-    struct Serial { id: Vec<u32>, visit: Vec<u32>, #[per(id)] arm: Vec<u32>, #[grid(id, visit)] y: Vec<Option<f64>> }
-    y[id][..] ~ MvNormal(m[visit], sd = s[arm], corr = ar1(phi[arm]));
-    m[visit] ~ Normal(0, 1);
+    struct Serial { id: Vec<u32>, visit: Vec<u32>, #[per(id)] arm: Vec<u32>, #[per(id)] age: Vec<f64>, #[grid(id, visit)] y: Vec<Option<f64>> }
+    y[id][..] ~ MvNormal(m[visit] + slope * age, sd = s[arm], corr = ar1(phi[arm]));
+    (m[visit], slope) ~ Normal(0, 1);
     s[arm][visit] ~ LogNormal(0, 1);
     phi[arm] ~ Uniform(-1, 1);
 }
@@ -23,6 +23,7 @@ fn serial(patients: u32, visits: u32) -> Serial {
             data.id.push(id);
             data.visit.push(visit);
             data.arm.push(id % 3);
+            data.age.push(f64::from(id).cos());
             data.y.push(is_seen.then(|| f64::from(id * 5 + visit).sin()));
         }
     }
@@ -37,6 +38,8 @@ fn plain_loop(data: &Serial, coordinate: &dyn Fn(String) -> Option<Dual64>) -> D
     let ln_sd = |arm, visit| coordinate(format!("free(s[{arm},{visit}])")).unwrap();
     let share = |arm| ((-coordinate(format!("free(phi[{arm}])")).unwrap()).exp() + 1.0).recip();
     let mut total: Dual64 = (0..visits).map(|visit| unit_normal(mean(visit))).sum();
+    let slope = coordinate("slope".into()).unwrap();
+    total += unit_normal(slope);
     for arm in 0..patients.min(3) {
         total += (share(arm) * (-share(arm) + 1.0)).ln();
         total += (0..visits).map(|visit| unit_normal(ln_sd(arm, visit))).sum::<Dual64>();
@@ -48,7 +51,7 @@ fn plain_loop(data: &Serial, coordinate: &dyn Fn(String) -> Option<Dual64>) -> D
             let row = (0..data.y.len()).find(|&row| (data.id[row], data.visit[row]) == (id, visit));
             let observed = row.and_then(|row| data.y[row]).map(Dual64::from);
             let Some(y) = observed.or(coordinate(format!("y[{id},{visit}]"))) else { continue };
-            let z = (y - mean(visit)) / ln_sd(arm, visit).exp();
+            let z = (y - mean(visit) - slope * f64::from(id).cos()) / ln_sd(arm, visit).exp();
             let (pull, before) =
                 last.map_or((0.0.into(), z), |(earlier, before): (u32, Dual64)| {
                     ((share(arm) * 2.0 - 1.0).powi((visit - earlier) as i32), before)
@@ -63,7 +66,7 @@ fn plain_loop(data: &Serial, coordinate: &dyn Fn(String) -> Option<Dual64>) -> D
 
 #[test]
 fn the_density_is_that_of_each_patients_seen_visits() -> lacuna::Result<()> {
-    for (patients, visits) in [(1, 1), (2, 3), (17, 2), (70, 4), (9, 7)] {
+    for (patients, visits) in [(1, 1), (2, 3), (90, 2), (70, 4), (9, 7)] {
         let data = serial(patients, visits);
         for (set, nuts) in InstructionSet::available()
             .into_iter()
@@ -91,6 +94,7 @@ fn the_density_is_that_of_each_patients_seen_visits() -> lacuna::Result<()> {
         }
     }
     assert_eq!(serial(70, 4).explain()?.count("y", Treatment::Sampled), 0);
+    assert!(serial(5000, 2).explain()?.rows("y").unwrap() < 100);
     Ok(())
 }
 
@@ -146,11 +150,29 @@ fn a_matrix_for_each_arm_is_the_same_as_a_statement_for_each() -> lacuna::Result
         if arm { y[id][..] ~ MvNormal(0, sd = 1, corr = rho_true); } else { y[id][..] ~ MvNormal(0, sd = 1, corr = rho_false); }
         (rho_false, rho_true) ~ Lkj(2);
     }
-    let Serial { id, visit, arm, y } = serial(40, 3);
+    let Serial { id, visit, arm, y, .. } = serial(40, 3);
     let arm = Vec::from_iter(arm.into_iter().map(|arm| arm == 1));
     let indexed = Indexed { id: id.clone(), visit: visit.clone(), arm: arm.clone(), y: y.clone() };
     assert_same_density(&indexed, &Apart { id, visit, arm, y });
     let rho = indexed.sample(&nuts())?.draws(Indexed::rho).at(true);
     assert_eq!((rho.at(2).at(0).values(), rho.at(1).at(1).mean()), (rho.at(0).at(2).values(), 1.0));
     Ok(())
+}
+
+#[test]
+fn compressing_the_patients_changes_no_density() {
+    model! {
+        struct Tangled {
+            id: Vec<u32>, visit: Vec<u32>, #[per(id)] arm: Vec<u32>, #[per(id)] age: Vec<Option<f64>>, #[grid(id, visit)] y: Vec<Option<f64>>,
+        }
+        y[id][..] ~ MvNormal(mu[id][..], cov = matern12(visit, exp(a * arm), 2, 0));
+        let mu = b * (arm == 1) * age + if arm > 0 { exp(a * ln(arm)) } else { 0 } + c * lag(y - a, first = age);
+        age ~ Normal(a, 1);
+        (a, b, c) ~ Normal(0, 1);
+    }
+    let Serial { id, visit, arm, age, y } = serial(600, 3);
+    let age = id.iter().zip(age).map(|(id, age)| (id % 50 != 7).then_some(age)).collect();
+    let data = Tangled { id, visit, arm, age, y };
+    let plain = nuts().without(Rewrite::Merge).without(Rewrite::Compress);
+    assert_close(&at_a_point(&data, &nuts()), &at_a_point(&data, &plain));
 }

@@ -177,6 +177,7 @@ impl Scope<'_> {
             Axis::Terms(terms) => format!("the terms [{}]", terms.join(", ")),
             Axis::Twin(axis) => format!("{}, a second time", self.describe(axis)),
             Axis::Inner(_, axis) => self.describe(axis),
+            Axis::Bundled(_) => "the vectors of an MvNormal".into(),
             Axis::States(..) => "the variables of a recursion".into(),
             Axis::Contexts(_) | Axis::Cases(_) => "the values of discrete unknowns".into(),
         }

@@ -9,7 +9,7 @@ use super::option;
 use super::table::{Table, variant};
 use crate::check::{Scope, Variable};
 use crate::graph::{Axes, Axis, Op, Routine, Term, reachable};
-use crate::lower::{Centring, Discrete, Integral, Level, Model, Reported, Requirement};
+use crate::lower::{Bundle, Centring, Discrete, Integral, Level, Model, Reported, Requirement};
 use crate::schedule::{self, Output, Roles, Schedule, Step};
 use crate::syntax::{Source, spelling};
 
@@ -53,11 +53,12 @@ impl<'g> Table<'g> {
                     BTreeSet::from_iter(gathered.chain(pass.buffers.iter().copied()).map(buffer));
                 let writes =
                     BTreeSet::from_iter(pass.outputs.iter().filter_map(Output::buffer).map(buffer));
+                let is_for_cells = pass.outputs.iter().all(Output::is_for_cells);
                 let cost = pass.body.len() + pass.outputs.len();
                 quote! {
                     Loop(__rt::Loop {
                         space: #space, staged: #staged, cells: &[#(#cells),*], links: &[#((#offsets, #into)),*],
-                        reads: &[#(#reads),*], writes: &[#(#writes),*], cost: #cost,
+                        reads: &[#(#reads),*], writes: &[#(#writes),*], cost: #cost, is_for_cells: #is_for_cells,
                     })
                 }
             }
@@ -90,6 +91,13 @@ impl<'g> Table<'g> {
         let [keys, linear, quadratic] =
             [&roles.keys, &roles.linear, &roles.quadratic].map(|all| self.ids(all.iter().copied()));
         quote!(__rt::Roles { space: #space, applies: #applies, keys: #keys, linear: #linear, quadratic: #quadratic })
+    }
+
+    fn bundle(&self, bundle: &Bundle<'g>) -> TokenStream {
+        let (space, [vectors, along, axis]) = (self.space(bundle.cells), bundle.axes);
+        let [keys, columns] = [&bundle.keys, &bundle.columns]
+            .map(|all| self.ids(all.iter().map(|term| term.spread(bundle.cells))));
+        quote!(__rt::Bundle { space: #space, vectors: #vectors, along: #along, axis: #axis, keys: #keys, columns: #columns })
     }
 
     fn discrete(&self, discrete: &Discrete<'g>) -> TokenStream {
@@ -171,6 +179,7 @@ pub fn value<'g>(
     });
     let discrete = model.discrete.iter().map(|discrete| table.discrete(discrete));
     let levels = model.levels.iter().map(|level| table.level(level, schedule));
+    let bundles = model.bundles.iter().map(|bundle| table.bundle(bundle));
     let recipes = model.recipes.iter().map(|recipe| table.recipe(recipe));
     let censorings = model.censorings.iter().map(|censoring| table.censoring(censoring));
     let needs_every_row = option(model.needs_every_row.as_ref());
@@ -195,6 +204,7 @@ pub fn value<'g>(
         roles: &[#(#roles),*],
         discrete: &[#(#discrete),*],
         levels: &[#(#levels),*],
+        bundles: &[#(#bundles),*],
         recipes: &[#(#recipes),*],
         censorings: &[#(#censorings),*],
         needs_every_row: #needs_every_row,
@@ -239,6 +249,7 @@ fn axis(axis: &Axis) -> TokenStream {
             quote!(Range { start: #start, len: #len })
         }
         Axis::States(_, len) => quote!(Range { start: 0, len: #len }),
+        Axis::Bundled(bundle) => quote!(Bundled(#bundle)),
         Axis::Contexts(level) => quote!(Contexts(#level)),
         Axis::Cases(level) => quote!(Cases(#level)),
         Axis::Terms(terms) => quote!(Terms(&[#(#terms),*])),

@@ -26,6 +26,8 @@ pub enum Axis {
     /// A copy for the statement with this number. It is made after the model's own axes, and so
     /// changes faster than they do.
     Inner(usize, Box<Axis>),
+    /// The vectors that binding puts in place of those of the MvNormal with this number.
+    Bundled(usize),
     /// The variables of the recursion with this number.
     States(usize, usize),
     /// The rows or groups of the level with this number, each once for every case of the level

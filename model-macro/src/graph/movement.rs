@@ -7,7 +7,7 @@ impl Graph {
     pub fn is_rows(&self, axis: AxisId) -> bool {
         matches!(
             self.axis(axis),
-            Axis::Rows(_) | Axis::Again(..) | Axis::Contexts(_) | Axis::Cases(_)
+            Axis::Rows(_) | Axis::Again(..) | Axis::Bundled(_) | Axis::Contexts(_) | Axis::Cases(_)
         )
     }
 

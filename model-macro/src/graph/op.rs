@@ -60,9 +60,7 @@ pub enum Routine {
     Outer,
     /// The derivative through a scan: takes slopes and offsets in pairs, then the direct part.
     Backtrack,
-    /// From each vector's matrix and the places that are seen of it, an order with like vectors together.
-    Alike,
-    /// The next three are for vectors in that order. Each takes covariance matrices, its own operand,
+    /// The next three are for vectors of which like ones lie together. Each takes covariance matrices, its own operand,
     /// each vector's matrix, whether it starts a run of like vectors, and the places that are seen.
     ///
     /// The seen part of each vector times the inverse of its covariance. It counts as a constant.
@@ -101,6 +99,8 @@ pub enum Leaf {
     Context,
     Unit,
     Outer,
+    /// One of the arrays that binding makes for the bundles, which are numbered throughout.
+    Bundled,
     /// A value that the runtime tries out, in search of a quantile.
     Trial,
     /// Each chain sets these three as it goes, and they are 0 until then. The first is added to the

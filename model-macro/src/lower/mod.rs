@@ -4,6 +4,7 @@
 //! Throughout, `None` means that a mistake has been reported, so nothing more is said about it.
 
 mod blocks;
+mod bundles;
 mod cases;
 mod censored;
 mod centring;
@@ -47,6 +48,7 @@ use crate::graph::{
 };
 use crate::mistake::{Mistake, Mistakes};
 use crate::syntax::{Element, Place, Source, Statement};
+pub use bundles::Bundle;
 pub use censored::{Censoring, Mark};
 pub use centring::Centring;
 pub use discrete::Discrete;
@@ -73,6 +75,7 @@ pub struct Model<'g> {
     pub discrete: Vec<Discrete<'g>>,
     /// Each after the one around it.
     pub levels: Vec<Level<'g>>,
+    pub bundles: Vec<Bundle<'g>>,
     pub recipes: Vec<Recipe<'g>>,
     pub censorings: Vec<Censoring<'g>>,
     /// The log density of the coordinates is the total of each of these over its axes.
@@ -120,6 +123,7 @@ struct Lowering<'g, 'a> {
     unknowns: HashMap<VariableId, Unknown<'g>>,
     centrings: Vec<Centring<'g>>,
     discrete: BTreeMap<VariableId, Discrete<'g>>,
+    bundles: Vec<Bundle<'g>>,
     recipes: Vec<Recipe<'g>>,
     censorings: Vec<Censoring<'g>>,
     terms: Vec<(Axes, Term<'g>)>,
@@ -128,7 +132,7 @@ struct Lowering<'g, 'a> {
     jacobians: Vec<(VariableId, Axes, Term<'g>)>,
     /// For a column, the missing cells that binding may drop.
     offered: BTreeMap<VariableId, Term<'g>>,
-    /// For a term, another that reads what it does, but for its own variable's cells.
+    /// For a term, another that reads the data and unknowns that it does, but for its own variable's cells.
     inputs: HashMap<Term<'g>, Term<'g>>,
     /// For each variable, the elements that its statements so far define.
     covered: HashMap<VariableId, Term<'g>>,
@@ -189,6 +193,7 @@ fn lower_with<'g>(
         unknowns: HashMap::new(),
         centrings: Vec::new(),
         discrete: BTreeMap::new(),
+        bundles: Vec::new(),
         recipes: Vec::new(),
         censorings: Vec::new(),
         terms: Vec::new(),
@@ -392,7 +397,7 @@ impl<'g> Lowering<'g, '_> {
             .iter()
             .zip(&variables)
             .filter(|(variable, _)| variable.is_let() && !variable.is_used);
-        let results = (self.terms.iter().map(|term| term.1))
+        let results = (self.terms.iter().map(|term| *self.inputs.get(&term.1).unwrap_or(&term.1)))
             .chain(unused.map(|(_, variable)| guards::where_defined(variable.value)))
             .chain(self.unknowns.values().map(|unknown| unknown.mask.then(unknown.value)))
             .chain(self.recipes.iter().flat_map(Recipe::needs));
@@ -419,6 +424,7 @@ impl<'g> Lowering<'g, '_> {
             hindrances: self.hindrances,
             discrete: self.discrete.into_values().collect(),
             levels,
+            bundles: self.bundles,
             recipes: self.recipes,
             censorings: self.censorings,
             terms: self.terms,

@@ -1,9 +1,10 @@
 //! An MvNormal whose vectors differ in the cells that they have, or in their covariance.
 //!
 //! The cells that nothing else reads are marginalised, which leaves the block of the covariance for
-//! the others. Binding sorts the vectors so that those with one matrix and one pattern lie side by
-//! side, and share a Cholesky factor.
+//! the others. Binding compresses the vectors, and sorts them so that those with one matrix and one
+//! pattern lie side by side and share a Cholesky factor.
 
+use super::bundles::Bundled;
 use super::distributions::wall;
 use super::multivariate::Spread;
 use super::{Joint, Lowering, Member, Requirement};
@@ -71,7 +72,7 @@ impl<'g> Lowering<'g, '_> {
         let (graph, [vectors, axis]) =
             (self.graph, <[AxisId; 2]>::try_from(self.axis_ids(id)).ok()?);
         let [mean, sd] = self.mean_and_sd(spread, axis)?;
-        let (x, missing) = (self.leaf(Leaf::Value, id), self.missing(id));
+        let missing = self.missing(id);
         let drawn = self.offer(id, missing);
         let seen = self.frame.covers.and(drawn.not());
 
@@ -85,17 +86,23 @@ impl<'g> Lowering<'g, '_> {
         let (matrix, which) =
             (matrices.entries.at(&moves).spread(square), graph.offsets(batch).at(&picks));
 
-        let residuals = seen.then((x - mean) / sd);
-        let sorted = inner(vectors);
-        let log_density = marginal([vectors, sorted, axis], [matrix, residuals, which, seen]);
-        self.terms.push((Axes::one(sorted), log_density));
+        let sampled = missing.and(drawn.not());
+        let [observed, free] = [Leaf::Observed, Leaf::Free].map(|leaf| self.leaf(leaf, id));
+        let bundled = self.bundle(
+            [vectors, axis],
+            [observed, mean, sd],
+            [seen, sampled, free],
+            [which, seen],
+        );
+        let log_density = marginal([vectors, axis], [matrix, which, seen], &bundled);
+        self.terms.push((Axes::default(), log_density));
         self.inputs.insert(
             log_density,
             seen.then(mean + sd).sum_over(self.frame.axes) + matrix.sum_over(square),
         );
-        self.add_term(drawn.select(wall(sd, Domain::Positive), -sd.ln()));
+        self.add_term(drawn.then(wall(sd, Domain::Positive)));
         let (words, role) = ("positive definite".into(), format!("`{}`", spread.matrix));
-        let always = x.number(1.0);
+        let always = graph.number(1.0);
         let requirement = Requirement::new(log_density, always, words, role, &self.frame);
         self.requirements
             .push(Requirement { applies: always, ..requirement.without_value().in_density() });
@@ -108,34 +115,28 @@ impl<'g> Lowering<'g, '_> {
             member: Member::Along(axis),
         };
         self.add_recipe(id, joint, drawn, &[]);
-        self.add_unconstrained(id, missing.and(drawn.not()));
+        self.add_unconstrained(id, sampled);
         Some(())
     }
 }
 
-/// The log density of each vector, over the axis `sorted`.
 fn marginal<'g>(
-    [vectors, sorted, axis]: [AxisId; 3],
-    [matrix, residuals, which, seen]: [Term<'g>; 4],
+    [vectors, axis]: [AxisId; 2],
+    [matrix, which, seen]: [Term<'g>; 3],
+    bundled: &Bundled<'g>,
 ) -> Term<'g> {
-    let (graph, each, cells) = (matrix.graph, Axes::one(sorted), Axes::from_iter([axis, sorted]));
+    let (each, cells) = (Axes::one(bundled.axis), Axes::from_iter([axis, bundled.axis]));
     let routine = |routine, axes, operands: &[Term<'g>]| {
         matrix.with(Op::Routine(routine, axis, axes, operands.into()))
     };
-    let moved = |term: Term<'g>, order: Term<'g>, axes| {
-        term.at(&[(vectors, order + graph.axis(vectors).start() as f64)]).spread(axes)
-    };
-    let place = graph.offsets(each);
-    let order =
-        routine(Routine::Alike, each, &[moved(which, place, each), moved(seen, place, cells)]);
-    let (which, seen) = (moved(which, order, each), moved(seen, order, cells));
-    let changes =
-        |term: Term<'g>| term.equal(term.at(&[(sorted, graph.along(sorted) - 1.0)])).not();
-    let starts = place
-        .equal(place.number(0.0))
-        .or(changes(which))
-        .or(changes(seen).anywhere(Axes::one(axis)));
-    let operands = [matrix, moved(residuals, order, cells), which, starts.spread(each), seen];
+    let [which, seen] = [(which, each), (seen, cells)]
+        .map(|(term, axes)| term.at(&[(vectors, bundled.example)]).spread(axes));
+    let place = matrix.graph.along(bundled.axis);
+    let changes = |term: Term<'g>| term.equal(term.at(&[(bundled.axis, place - 1.0)])).not();
+    let starts = changes(which).or(changes(seen).anywhere(Axes::one(axis)));
+    let operands = [matrix, seen.then(bundled.residual), which, starts.spread(each), seen];
     let precise = routine(Routine::Precision, cells, &operands);
-    routine(Routine::Marginal, each, &[&operands[..], &[precise]].concat())
+    let standard = routine(Routine::Marginal, each, &[&operands[..], &[precise]].concat());
+    let ln_sds = seen.then(bundled.weight * bundled.sd.ln());
+    (bundled.weight * standard).sum_over(each) - ln_sds.sum_over(cells)
 }

@@ -55,6 +55,12 @@ impl<'g> Output<'g> {
         }
     }
 
+    /// Whether it does nothing for an element without a coordinate.
+    pub fn is_for_cells(&self) -> bool {
+        matches!(self, Self::Derivative { .. })
+            || matches!(self, Self::Store(array) if array.is_leaf(Leaf::Free))
+    }
+
     pub fn is_product(&self) -> bool {
         matches!(self, Self::Sum(sum) if matches!(sum.op(), Op::Reduce(Reduction::SumLn1p, ..)))
     }

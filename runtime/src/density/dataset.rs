@@ -36,6 +36,8 @@ pub struct Dataset {
     pub dropped: HashMap<VariableId, Vec<u8>>,
     /// For the first column of each grid.
     pub(super) pairs: HashMap<VariableId, Arc<Pairs>>,
+    /// For each bundle, its vectors' examples, their weights, and then each of its columns.
+    pub(super) bundled: Vec<Vec<f64>>,
     pub binding: Binding,
     pub labels: Labels,
     /// For each axis.
@@ -81,7 +83,7 @@ impl Dataset {
             (Axis::Columns(matrix), _) if let Cells::Matrix { columns, .. } = fields[matrix] => {
                 columns
             }
-            (Axis::Columns(_) | Axis::Contexts(_) | Axis::Cases(_), _) => 0,
+            (Axis::Columns(_) | Axis::Bundled(_) | Axis::Contexts(_) | Axis::Cases(_), _) => 0,
             (Axis::Range { len, .. }, _) => len,
             (Axis::Terms(terms), _) => terms.len(),
         };
@@ -102,6 +104,7 @@ impl Dataset {
             hidden,
             dropped: HashMap::new(),
             pairs: HashMap::new(),
+            bundled: Vec::new(),
             binding: Binding::default(),
             labels,
             lengths,

@@ -49,6 +49,7 @@ impl Dataset {
                 break;
             }
         }
+        self.bundle();
         self.compute_kept()
     }
 }

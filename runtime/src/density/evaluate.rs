@@ -285,6 +285,9 @@ impl<'a> Evaluator<'a> {
                     |any: Vec<f64>, own| any.into_iter().zip(own).map(|(a, b)| a.max(b)).collect();
                 return each.fold(vec![0.0; elements.len()], either);
             }
+            Leaf::Bundled => {
+                return elements.iter().map(|&at| dataset.bundled[variable][at]).collect();
+            }
             Leaf::Integrates => return vec![dataset.binding.uses(Rewrite::Integrate).into()],
             Leaf::Trial => return self.trial.clone(),
             Leaf::Bias | Leaf::Weight | Leaf::Pivot => {

@@ -132,7 +132,18 @@ impl ModelDensity {
     fn rows_taken(&self, space: SpaceId) -> (usize, &'static str) {
         let (spec, order) = (self.dataset.spec, &self.plan.orders[space]);
         let runs_over = |step: &Step| matches!(step, Step::Loop(pass) if spec.spaces[space].iter().all(|axis| spec.spaces[pass.space].contains(axis)));
+        let is_work =
+            |step: &Step| runs_over(step) && matches!(step, Step::Loop(pass) if !pass.is_for_cells);
+        let bundles = spec.bundles.iter().filter(|bundle| bundle.space == space);
+        let bundled = bundles
+            .map(|bundle| self.dataset.lengths[bundle.axis] * self.dataset.lengths[bundle.along])
+            .max();
         match order.merged_len {
+            _ if let Some(len) = bundled.filter(|&len| len < self.dataset.size(space))
+                && !spec.steps.iter().any(is_work) =>
+            {
+                (len, "compressed to")
+            }
             Some((len, true)) => (len, "compressed to"),
             Some((len, false)) => (len, "merged into"),
             None if spec.steps.iter().any(runs_over) || !spec.levels.is_empty() => {

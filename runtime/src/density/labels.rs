@@ -203,9 +203,11 @@ impl Dataset {
     /// What an index along an axis, counted from 0, is called.
     pub fn name(&self, axis: AxisId, index: usize) -> String {
         match self.spec.axes[axis] {
-            Axis::Rows(_) | Axis::Columns(_) | Axis::Contexts(_) | Axis::Cases(_) => {
-                index.to_string()
-            }
+            Axis::Rows(_)
+            | Axis::Columns(_)
+            | Axis::Bundled(_)
+            | Axis::Contexts(_)
+            | Axis::Cases(_) => index.to_string(),
             Axis::Labels(column) => self.labels.of(column)[index].clone(),
             Axis::Steps(column) => self.labels.of(column)[index + 1].clone(),
             Axis::Range { start, .. } => (start + index).to_string(),
@@ -228,7 +230,7 @@ impl Dataset {
             Axis::Range { start, .. } => number?.checked_sub(start),
             Axis::Terms(terms) => terms.iter().position(|&term| term == name).or(number),
             Axis::Rows(column) => number.or_else(|| self.labels.row_names.get(&column)?.find(name)),
-            Axis::Columns(_) | Axis::Contexts(_) | Axis::Cases(_) => number,
+            Axis::Columns(_) | Axis::Bundled(_) | Axis::Contexts(_) | Axis::Cases(_) => number,
         };
         index.filter(|&index| index < length)
     }

@@ -1,10 +1,9 @@
 //! Puts a few weighted rows in place of many. The macro's `schedule::roles` says when that is exact.
 
-use nalgebra::DMatrix;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::spec::{NodeId, Roles, SpaceId};
-use super::{Dataset, Evaluator, Rewrite};
+use super::{Dataset, Evaluator, Rewrite, simplex};
 
 /// Weights cost a little, so they must leave no more than this share of the rows.
 const WORTHWHILE: f64 = 0.8;
@@ -13,8 +12,6 @@ const WORTHWHILE: f64 = 0.8;
 const PADDING: f64 = 1.5;
 /// A loop folds its sums at each change of weight, so rows are sorted by it if this many share each.
 const LEAST_RUN: usize = 16;
-/// How many rows join a QR factor at a time.
-const BLOCK: usize = 256;
 /// Bounds the memory spent on finding that the rows are all distinct.
 const MAX_SETS: usize = 500_000;
 const ALONE: u32 = u32::MAX;
@@ -141,10 +138,8 @@ fn number_sets(
             rows.retain(|&row| applies.next() != Some(0.0) && numbers[row] == ALONE);
             let mut keys =
                 Vec::from_iter(columns.keys.iter().map(|&id| evaluator.values(id, &rows)));
-            // A column is NaN only where it is not used, and must not spoil the other rows.
-            let unused = |value: f64| if value.is_finite() { 0.0 } else { value };
             let others = columns.summarised.iter().map(|&id| evaluator.values(id, &rows));
-            keys.extend(others.map(|values| values.into_iter().map(unused).collect()));
+            keys.extend(others.map(|values| values.into_iter().map(simplex::oddity).collect()));
             for (at, &row) in rows.iter().enumerate() {
                 let own = keys.iter().map(|values| values[at].to_bits());
                 if number == ALONE || !own.clone().eq(key.iter().copied()) {
@@ -182,58 +177,21 @@ impl Set<'_> {
         self.rows.len().min(self.columns.quadratic + 1)
     }
 
-    /// The corners of a simplex that has the rows' means and covariance. They are the QR factor of
-    /// the rows, turned so that its column of ones is constant again.
     fn points(&self, evaluator: &mut Evaluator) -> Vec<Point> {
-        let (count, corners) = (self.rows.len() as f64, self.needs());
-        if corners == self.rows.len() {
+        if self.needs() == self.rows.len() {
             return self.rows.iter().copied().map(Point::plain).collect();
         }
-        let (means, factor) = self.moments(evaluator);
-        let point = |corner: usize| {
-            // Helmert's contrasts, which are orthonormal and sum to 0.
-            let contrast = |j: usize| {
-                let size = if corner == j { -(j as f64) } else { f64::from(corner < j) };
-                size * (corners as f64 / (count * (j * (j + 1)) as f64)).sqrt()
-            };
-            let offset = |column: usize| {
-                (1..corners).map(|j| contrast(j) * factor[(j, column + 1)]).sum::<f64>()
-            };
-            let each = self.columns.summarised.iter().zip(&means).enumerate();
-            let values = each.map(|(at, (&id, mean))| {
-                (id, if at + 1 < corners { mean + offset(at) } else { *mean })
-            });
-            Point { row: self.rows[0], weight: count / corners as f64, values: values.collect() }
+        let Columns { summarised, quadratic, .. } = self.columns;
+        let column = |at: usize, rows: &[usize]| evaluator.values(summarised[at], rows);
+        let weight = self.rows.len() as f64 / self.needs() as f64;
+        let point = |values: Vec<f64>| Point {
+            row: self.rows[0],
+            weight,
+            values: summarised.iter().copied().zip(values).collect(),
         };
-        (0..corners).map(point).collect()
-    }
-
-    /// Each column's mean, and the QR factor of a column of ones and the quadratic ones. All are
-    /// found from offsets to the first row, so that a large common part costs no digits.
-    fn moments(&self, evaluator: &mut Evaluator) -> (Vec<f64>, DMatrix<f64>) {
-        let (columns, width) = (&self.columns.summarised, self.columns.quadratic + 1);
-        let (mut origins, mut totals, mut factor) =
-            (Vec::new(), vec![0.0; columns.len()], DMatrix::zeros(0, width));
-        for rows in self.rows.chunks(BLOCK.max(4 * width)) {
-            let above = factor.nrows();
-            factor = factor.resize_vertically(above + rows.len(), 1.0);
-            for (at, &id) in columns.iter().enumerate() {
-                let mut offsets = evaluator.values(id, rows);
-                origins.extend((at == origins.len()).then_some(offsets[0]));
-                offsets
-                    .iter_mut()
-                    .for_each(|x| *x = if x.is_finite() { *x - origins[at] } else { 0.0 });
-                totals[at] += offsets.iter().sum::<f64>();
-                if at + 1 < width {
-                    factor.view_range_mut(above.., at + 1).copy_from_slice(&offsets);
-                }
-            }
-            factor = factor.qr().unpack_r();
-        }
-        let means = origins
-            .iter()
-            .zip(totals)
-            .map(|(origin, total)| origin + total / self.rows.len() as f64);
-        (means.collect(), factor)
+        simplex::corners(self.rows, [summarised.len(), *quadratic], column)
+            .into_iter()
+            .map(point)
+            .collect()
     }
 }

@@ -3,6 +3,7 @@
 mod beside;
 mod binding;
 mod bound;
+mod bundles;
 mod cases;
 mod conditional;
 mod coordinates;
@@ -28,6 +29,7 @@ mod requirements;
 #[doc(hidden)]
 mod row_loop;
 mod rows;
+mod simplex;
 mod simulate;
 #[doc(hidden)]
 pub mod spec;

@@ -83,6 +83,11 @@ impl Plan {
             },
             Step::Loop(ref pass) => {
                 let rows = Rows { dataset, pass, orders: &orders, first_coordinates: &first_cells };
+                if pass.is_for_cells
+                    && pass.cells.iter().all(|&id| coordinates.sampled(id).is_empty())
+                {
+                    return Prepared::Loop(rows.layout(0..0));
+                }
                 Parts::new(&rows, &starts, &mut end)
                     .map_or_else(|| Prepared::Loop(rows.layout(0..rows.len())), Prepared::Parts)
             }

@@ -39,6 +39,7 @@ pub struct Spec {
     pub discrete: &'static [Discrete],
     /// Each after the one around it.
     pub levels: &'static [Level],
+    pub bundles: &'static [Bundle],
     pub recipes: &'static [Recipe],
     pub censorings: &'static [Censoring],
     /// A statement whose meaning would change if rows were dropped.
@@ -63,6 +64,7 @@ pub enum Axis {
     Columns(VariableId),
     Range { start: usize, len: usize },
     Terms(&'static [&'static str]),
+    Bundled(usize),
     Contexts(LevelId),
     Cases(LevelId),
 }
@@ -151,6 +153,19 @@ pub struct Roles {
     pub keys: &'static [NodeId],
     pub linear: &'static [NodeId],
     pub quadratic: &'static [NodeId],
+}
+
+/// How an MvNormal's density depends on the data of its vectors: in any way on the keys, and on the
+/// columns as a polynomial of degree 2.
+pub struct Bundle {
+    pub space: SpaceId,
+    /// That space's two axes.
+    pub vectors: AxisId,
+    pub along: AxisId,
+    /// Of the vectors that stand in for those, which are sorted by their keys.
+    pub axis: AxisId,
+    pub keys: &'static [NodeId],
+    pub columns: &'static [NodeId],
 }
 
 /// A discrete parameter, or the missing cells of a discrete column.
@@ -328,6 +343,8 @@ pub struct Loop {
     pub writes: &'static [BufferId],
     /// Its operations for each element, which are no fewer than its sums.
     pub cost: usize,
+    /// Whether it only copies coordinates or sets their derivatives.
+    pub is_for_cells: bool,
 }
 
 pub struct Node {
@@ -371,6 +388,7 @@ pub enum Leaf {
     Context,
     Unit,
     Outer,
+    Bundled,
     Trial,
     Bias,
     Weight,

@@ -7,18 +7,13 @@ use std::ops::Range;
 use super::routines::add_multiple;
 use super::{Routine, Shape, cholesky, dot};
 
-/// Of data only.
-pub fn alike(Shape { size, stride }: Shape, which: &[f64], seen: &[f64], order: &mut [f64]) {
-    let pattern = |vector: usize| (0..size).map(move |place| seen[place * stride + vector] != 0.0);
-    let mut vectors = Vec::from_iter(0..stride);
-    vectors
-        .sort_by(|&a, &b| which[a].total_cmp(&which[b]).then_with(|| pattern(a).cmp(pattern(b))));
-    order.iter_mut().zip(vectors).for_each(|(slot, vector)| *slot = vector as f64);
-}
+/// A product of this many sds cannot overflow in any sensible units, and takes one logarithm.
+const FACTORS: usize = 8;
 
 /// The covariance among some places of one of the matrices, and its Cholesky factor.
 struct Block<'a> {
     matrices: &'a [f64],
+    count: usize,
     size: usize,
     places: Vec<usize>,
     entries: Vec<f64>,
@@ -29,8 +24,7 @@ impl Block<'_> {
     /// Where an entry of the block lies among the matrices.
     #[inline(always)]
     fn offset(&self, which: usize, row: usize, column: usize) -> usize {
-        let count = self.matrices.len() / (self.size * self.size);
-        (self.places[row] * self.size + self.places[column]) * count + which
+        (self.places[row] * self.size + self.places[column]) * self.count + which
     }
 
     #[inline(always)]
@@ -49,8 +43,14 @@ impl Block<'_> {
     /// NaN unless it is positive definite.
     #[inline(always)]
     fn ln_root_determinant(&self) -> f64 {
-        let diagonal = self.factor.iter().step_by(self.places.len() + 1).take(self.places.len());
-        diagonal.map(|entry| entry.ln()).sum()
+        let (len, mut total) = (self.places.len(), 0.0);
+        for first in (0..len).step_by(FACTORS) {
+            total += (first..len.min(first + FACTORS))
+                .map(|at| self.factor[at * len + at])
+                .product::<f64>()
+                .ln();
+        }
+        total
     }
 
     /// Multiplies some of the columns of an array by the inverse, in place.
@@ -86,6 +86,7 @@ pub fn perform<'a>(
     let square = || vec![0.0; size * size];
     let mut block = Block {
         matrices,
+        count: matrices.len() / (size * size).max(1),
         size,
         places: Vec::with_capacity(size),
         entries: square(),

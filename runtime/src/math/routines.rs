@@ -22,7 +22,6 @@ pub enum Routine {
     SolveTransposed,
     Outer,
     Backtrack,
-    Alike,
     Precision,
     Marginal,
     MarginalAdjoint,
@@ -235,7 +234,6 @@ impl RoutineCall<'_> {
                 }
             }
             Routine::FarthestFirst => farthest_first(first, result),
-            Routine::Alike => marginal::alike(shape, first, last, result),
             Routine::Precision | Routine::Marginal | Routine::MarginalAdjoint => {
                 marginal::perform(routine, shape, operand, result)
             }
