@@ -168,5 +168,6 @@ fn a_series_never_loses_a_row_silently() {
     assert_mentions(&y("y,x\n1,0\n\n3,0\n").unwrap_err(), &["line 3", "empty"]);
     assert_mentions(&y("y,x\n1,0\n,\n").unwrap_err(), &["line 3", "empty", "order"]);
     assert_mentions(&y("day,y,x\n1,1,0\n,,\n3,3,0\n").unwrap_err(), &["line 3", "empty"]);
-    assert_eq!(y("day,y,x\n1,1,0\n\n2,2,0\n,,\n").unwrap(), [Some(1.0), Some(2.0)]);
+    assert_eq!(y("day,y,x\n1,1,0\n,,\n\n").unwrap(), [Some(1.0)]);
+    assert_mentions(&y("day,y,x\n1,1,0\n\n3,3,0\n").unwrap_err(), &["line 3", "empty"]);
 }

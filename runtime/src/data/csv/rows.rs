@@ -122,7 +122,7 @@ impl<'t> Rows<'t> {
             }
             return Ok(1 + self.lines_skipped());
         }
-        if self.layout.empty_rows == EmptyRows::Keep && !is_at_end {
+        if self.layout.empty_rows != EmptyRows::Skip && !is_at_end {
             self.owed = self.lines_skipped();
             if self.owed > 0 || (is_empty && self.next.width() == 1) {
                 return Err(EMPTY_ROW.into());
