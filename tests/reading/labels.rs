@@ -45,3 +45,9 @@ fn an_unknown_encoding_can_be_named() {
     assert_eq!(named("latin1").unwrap().country, ["Zürich"]);
     assert_mentions(&named("ansi").unwrap_err(), &["\"ansi\"", "windows-1252"]);
 }
+
+#[test]
+fn a_header_alone_has_no_labels_to_share_between() {
+    let error = rows("").unwrap().sample(&Nuts::default()).unwrap_err();
+    assert_mentions(&error, &["number of shares", "#[categories"]);
+}
