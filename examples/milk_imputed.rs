@@ -45,7 +45,7 @@ pub fn slopes(nuts: &Nuts) -> lacuna::Result<SideBySide> {
     side_by_side("b_n", slopes)
 }
 
-pub fn analyse(folder: &Path) -> lacuna::Result<()> {
+pub fn analyse(folder: &Path, draws_for_slopes: usize) -> lacuna::Result<()> {
     let write = |name: &str, plot: Plot| plot.write_svg(folder.join(format!("milk-{name}.svg")));
     let energy =
         |plot: Plot| plot.x_title("Neocortex, share of brain").y_title("Milk energy (kcal/g)");
@@ -65,8 +65,7 @@ pub fn analyse(folder: &Path) -> lacuna::Result<()> {
     write("mcar-kcal", energy(mcar.plot_scatter(MilkMcar::neocortex, MilkMcar::kcal)?))?;
     write("mcar-mass", brain(mcar.plot_scatter(MilkMcar::mass, MilkMcar::neocortex)?))?;
 
-    // More draws than usual, so that the means are good to their second decimal.
-    let slopes = slopes(&nuts.clone().draws(25_000))?;
+    let slopes = slopes(&nuts.clone().draws(draws_for_slopes))?;
     println!("{slopes}\n");
     write("slopes", slopes.plot())?;
 
@@ -88,5 +87,6 @@ pub fn analyse(folder: &Path) -> lacuna::Result<()> {
 
 fn main() -> lacuna::Result<()> {
     let pictures = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/pictures");
-    analyse(std::env::args_os().nth(1).unwrap_or(pictures.into()).as_ref())
+    // So many draws make the means good to their second decimal.
+    analyse(std::env::args_os().nth(1).unwrap_or(pictures.into()).as_ref(), 250_000)
 }

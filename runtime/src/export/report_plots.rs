@@ -8,6 +8,7 @@ use crate::{Plot, Result, Summary, SummaryRow};
 /// Of each kind that is made for each variable.
 const MAX_PLOTS: usize = 6;
 const MAX_TRACES: usize = 8;
+const TRACES_IN_A_COLUMN: usize = 4;
 const MAX_PAIRED: usize = 5;
 
 /// The scalar parameters' densities, a plot for each other variable that has unknowns, and each
@@ -63,11 +64,12 @@ pub fn chains(fitted: &Fitted, summary: &Summary) -> Vec<Result<Plot>> {
         rows.sort_by(|a, b| ess(a).total_cmp(&ess(b)));
         wanted = rows.iter().take(MAX_TRACES).map(|row| Wanted::Named(row.name.clone())).collect();
     }
-    let first = |most| Ok(Choice::new(fitted, &wanted)?.first(most));
-    let plots: [Result<Plot>; 3] = [
-        first(MAX_TRACES).and_then(Choice::trace),
-        first(MAX_TRACES).and_then(Choice::rank),
-        first(MAX_PAIRED).and_then(Choice::pairs),
-    ];
-    plots.into()
+    let Ok(chosen) = Choice::new(fitted, &wanted) else { return Vec::new() };
+    let chosen = chosen.first(MAX_TRACES);
+    let mut plots = Vec::from_iter(chosen.split(TRACES_IN_A_COLUMN).map(Choice::trace));
+    if run.chains.len() > 1 {
+        plots.extend(chosen.split(TRACES_IN_A_COLUMN).map(Choice::rank));
+    }
+    plots.extend(chosen.split(MAX_PAIRED).next().filter(|own| own.len() > 1).map(Choice::pairs));
+    plots
 }

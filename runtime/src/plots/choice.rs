@@ -136,6 +136,12 @@ impl<'a> Choice<'a> {
         self
     }
 
+    /// In parts of this many.
+    pub fn split(&self, each: usize) -> impl Iterator<Item = Self> {
+        let part = |own: &[_]| Self { fitted: self.fitted, elements: own.into(), note: None };
+        self.elements.chunks(each).map(part)
+    }
+
     pub(super) fn some(self, most: usize) -> Self {
         let all = counted(self.len());
         let note =

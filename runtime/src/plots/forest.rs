@@ -112,8 +112,9 @@ fn marks(estimates: &[Estimate], symbol: Symbol, weight: f64) -> Vec<Mark> {
     let bars = |ends: fn(&Estimate) -> (f64, f64)| {
         rows().map(move |(own, row)| [[ends(own).0, row], [ends(own).1, row]])
     };
-    let has_both_signs = estimates.iter().any(|own| own.outer.0 < 0.0)
-        && estimates.iter().any(|own| own.outer.1 > 0.0);
+    let low = estimates.iter().map(|own| own.outer.0).fold(f64::NAN, f64::min);
+    let high = estimates.iter().map(|own| own.outer.1).fold(f64::NAN, f64::max);
+    let is_near_zero = low.max(-high) < (high - low) / 4.0;
     let (means, is_crowded) =
         (rows().map(|(own, row)| [own.mean, row]), estimates.len() > MAX_ROWS);
     let outer = if is_crowded { PALE } else { BLUE };
@@ -122,5 +123,5 @@ fn marks(estimates: &[Estimate], symbol: Symbol, weight: f64) -> Vec<Mark> {
         Mark::segments(bars(|own| own.inner), BLUE, 2.2 * weight).keyed("50% interval"),
         Mark::symbols(symbol, means, INK, 2.2 * weight).keyed("mean"),
     ];
-    has_both_signs.then(|| Mark::rule(0, 0.0, GREY)).into_iter().chain(marks).collect()
+    is_near_zero.then(|| Mark::rule(0, 0.0, GREY)).into_iter().chain(marks).collect()
 }
