@@ -76,6 +76,12 @@ pub fn analyse(folder: &Path, draws_for_slopes: usize) -> lacuna::Result<()> {
     write("mass", brain(fit.plot_scatter(Milk::mass, Milk::neocortex)?))?;
     write("pairs", fit.plot_pairs((Milk::b_n, Milk::b_m, Milk::sigma))?)?;
 
+    // The mean mass is pulled up by a few apes, so the line is for the median species.
+    let grid = fit.grid(Milk::neocortex)?.hold(Milk::mass, 3.47);
+    write("regression", energy(fit.plot_regression_over(&grid, Milk::kcal)?))?;
+    write("predictive", fit.plot_predictive(Milk::kcal)?.x_title("Milk energy (kcal/g)"))?;
+    write("pareto-k", fit.loo(Milk::kcal)?.plot()?)?;
+
     let gain = 0.1 * fit.draws(Milk::b_n);
     let ((low, high), chance) = (gain.interval(0.89), gain.probability_that(|gain| gain > 0.0));
     println!(
@@ -88,5 +94,5 @@ pub fn analyse(folder: &Path, draws_for_slopes: usize) -> lacuna::Result<()> {
 fn main() -> lacuna::Result<()> {
     let pictures = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/pictures");
     // So many draws make the means good to their second decimal.
-    analyse(std::env::args_os().nth(1).unwrap_or(pictures.into()).as_ref(), 250_000)
+    analyse(std::env::args_os().nth(1).unwrap_or(pictures.into()).as_ref(), 100_000)
 }

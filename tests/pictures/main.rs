@@ -2,7 +2,11 @@
 
 mod arithmetic;
 mod axes;
+mod checks;
 mod clinic;
+mod examples;
+mod netcdf;
+mod notebook;
 mod picture;
 mod plots;
 mod report;

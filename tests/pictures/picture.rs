@@ -26,6 +26,7 @@ pub const BLUE: &str = "#0072b2";
 pub const SKY: &str = "#56b4e9";
 pub const PALE: &str = "#b8d8ea";
 pub const VERMILION: &str = "#d55e00";
+pub const SILVER: &str = "#dcdcdc";
 pub const INK: &str = "#1a1a1a";
 pub const WHITE: &str = "#fff";
 
@@ -79,7 +80,13 @@ fn points(node: Node) -> Vec<[f64; 2]> {
 impl Panel {
     fn new(node: Node) -> Self {
         let labels = |anchor, place, drop: f64| {
-            let small = node.descendants().filter(|own| own.attribute("font-size") == Some("7"));
+            // Labels of points lie deeper than those of ticks, which a tooltip may wrap.
+            let tooltips =
+                node.children().filter(|own| own.children().any(|own| own.has_tag_name("title")));
+            let small = node
+                .children()
+                .chain(tooltips.flat_map(|own| own.children()))
+                .filter(|own| own.attribute("font-size") == Some("7"));
             let level = small.filter(|own| own.has_attribute("x"));
             let own = level.filter(|own| own.attribute("text-anchor") == Some(anchor));
             own.map(|own| (number(own, place) - drop, own.text().unwrap().into())).collect()

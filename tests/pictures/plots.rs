@@ -163,7 +163,7 @@ fn plots_of_many_rows_and_labels_are_small_and_say_what_they_leave_out() -> lacu
     let sites = Vec::from_iter((0..600).map(|site| format!("site {site}")));
     let fit = clinic(6000, &sites).sample(&nuts().chains(2).warmup(20).draws(5))?;
     for (plot, note) in [
-        (fit.plot_scatter(Clinic::site, Clinic::score)?, "100 of 857 imputed points are shown"),
+        (fit.plot_scatter(Clinic::site, Clinic::score)?, "200 of 857 imputed points are shown"),
         (fit.plot_scatter(Clinic::funding, Clinic::score)?, "Darker dots hold more points"),
         (fit.plot_forest(Clinic::a)?, "500 of 600 are shown"),
         (fit.plot_trace(..)?, "The first 12 of 1,803 are shown"),

@@ -44,9 +44,16 @@ fn a_report_has_the_model_the_findings_and_what_repeats_them() {
         .assert_has("tr", &format!("b_n{:.2}", MILK.draws(crate::support::milk::Milk::b_n).mean()));
     report.assert_has("dd", &MILK.settings().to_string());
     report.assert_has("dd", env!("CARGO_PKG_VERSION"));
-    for caption in
-        ["Patterns", "Posterior of", "kcal against neocortex", "Traces", "Ranks", "Pairs"]
-    {
+    for caption in [
+        "Patterns",
+        "Posterior of",
+        "kcal against neocortex",
+        "Predictive check of kcal",
+        "Pareto k of kcal",
+        "Traces",
+        "Ranks",
+        "Pairs",
+    ] {
         report.assert_has("figcaption", caption);
     }
 }

@@ -4,6 +4,8 @@ mod csv;
 mod html;
 mod long;
 mod markup;
+mod netcdf;
+mod netcdf_group;
 mod pictures;
 mod report;
 mod report_plots;

@@ -1,12 +1,15 @@
 //! Which plots a report has.
 
 use crate::density::spec::{Kind, VariableId};
+use crate::findings::{loo, outcomes};
 use crate::fit::Fitted;
-use crate::plots::{Choice, Scatter, Wanted};
-use crate::{Plot, Result, Summary, SummaryRow};
+use crate::plots::{Choice, Scatter, Wanted, predictive};
+use crate::{Error, Plot, Result, Summary, SummaryRow};
 
 /// Of each kind that is made for each variable.
 const MAX_PLOTS: usize = 6;
+/// Cells times draws.
+const MAX_TERMS: usize = 10_000_000;
 const MAX_TRACES: usize = 8;
 const TRACES_IN_A_COLUMN: usize = 4;
 const MAX_PAIRED: usize = 5;
@@ -46,8 +49,21 @@ pub fn estimates(fitted: &Fitted) -> Vec<Result<Plot>> {
     plots
 }
 
-pub fn checks(_: &Fitted) -> Vec<Result<Plot>> {
-    Vec::new()
+/// A predictive check of each column that has a `~`, and the Pareto k of each outcome.
+pub fn checks(fitted: &Fitted) -> Vec<Result<Plot>> {
+    let (dataset, spec) = (&fitted.dataset, fitted.dataset.spec);
+    let modelled = spec.columns().map(|(id, _)| id).filter(|&id| spec.has_statement(id));
+    let (scored, mut checked) = (outcomes(fitted), Vec::from_iter(modelled));
+    checked.sort_by_key(|id| !scored.contains(id));
+    let pareto = |&id: &VariableId| {
+        if dataset.cells[id].len() * fitted.posterior.run().len() <= MAX_TERMS {
+            return loo(fitted, id)?.plot();
+        }
+        let name = spec.variables[id].name;
+        Err(Error::Inapplicable(format!("the Pareto k of `{name}` would take long; use `loo`")))
+    };
+    let predictive = checked.iter().take(MAX_PLOTS).map(|&id| predictive(fitted, id));
+    predictive.chain(scored.iter().take(MAX_PLOTS).map(pareto)).collect()
 }
 
 /// Of the first parameters, or where there is trouble of the unknowns that mix worst.

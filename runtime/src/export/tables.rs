@@ -5,8 +5,12 @@ use std::path::Path;
 
 use super::{csv, html, markup};
 use crate::analysis::{Cell, Detail, Sheet};
+use crate::density::percent;
 use crate::files::write_whole;
-use crate::{MissingCells, Missingness, Result, SideBySide, Summary};
+use crate::{
+    Comparison, Loo, MissingCells, Missingness, Result, Sensitivity, SideBySide, Summary,
+    TippingPoint,
+};
 
 /// A result that is a table, such as a [`Summary`]. In each format your labels stay text: they
 /// start no formula, link or command.
@@ -87,17 +91,24 @@ impl Tabular for Summary {
     }
 }
 
-impl Tabular for SideBySide {
-    fn sheet(&self, _: Detail) -> Sheet {
-        self.sheet()
-    }
+/// Tables that have one form.
+macro_rules! tabular {
+    ($($table:ty),*) => {$(
+        impl Tabular for $table {
+            fn sheet(&self, _: Detail) -> Sheet {
+                self.sheet()
+            }
+        }
+    )*};
 }
+
+tabular!(Comparison, Loo, Sensitivity, SideBySide, TippingPoint);
 
 impl Tabular for Missingness {
     fn sheet(&self, _: Detail) -> Sheet {
         let cells = |&MissingCells { ref name, missing, cells }: &MissingCells| {
             let (missing, cells) = (missing as f64, cells as f64);
-            let share = Cell::Figure(missing / cells, crate::plots::percent(missing / cells));
+            let share = Cell::Figure(missing / cells, percent(missing / cells));
             vec![Cell::text(name), Cell::fixed(missing, 0), Cell::fixed(cells, 0), share]
         };
         let lost = format!("Complete cases would lose {} row(s).", self.incomplete_rows().len());

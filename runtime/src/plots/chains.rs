@@ -3,7 +3,7 @@
 use super::Plot;
 use super::choice::{Choice, Quantity, Variables};
 use super::drawing::*;
-use crate::{Draws, Fit, Result};
+use crate::{Draws, Error, Fit, Result};
 
 const MAX_PANELS: usize = 12;
 /// A trace is cut into this many stretches, and keeps the least and the greatest draw of each.
@@ -42,16 +42,17 @@ impl<M> Fit<M> {
 
 impl Choice<'_> {
     pub fn trace(self) -> Result<Plot> {
-        let divergent = self.fitted.posterior.diagnostics().divergent_draws().to_vec();
-        self.by_chain("Traces", 1, |quantity, numbers| trace(quantity, numbers, &divergent))
+        let (marked, unmarked) = self.divergences();
+        let scene = self.by_chain("Traces", 1, |own, numbers| trace(own, numbers, &marked))?;
+        Ok(Plot(scene.noting(unmarked)))
     }
 
     pub fn rank(self) -> Result<Plot> {
         if self.fitted.posterior.run().chains.len() == 1 {
             let problem = "a rank plot compares chains, and this fit has only one";
-            return Err(crate::Error::Inapplicable(problem.into()));
+            return Err(Error::Inapplicable(problem.into()));
         }
-        self.by_chain("Ranks by chain", 2, ranks)
+        Ok(Plot(self.by_chain("Ranks", 2, ranks)?))
     }
 
     fn by_chain(
@@ -59,16 +60,16 @@ impl Choice<'_> {
         what: &str,
         columns: usize,
         panel: impl Fn(&Quantity, &[usize]) -> Panel,
-    ) -> Result<Plot> {
+    ) -> Result<Scene> {
         let chosen = self.first(MAX_PANELS);
         let chains = &chosen.fitted.posterior.run().chains;
         let numbers = Vec::from_iter(chains.iter().map(|chain| chain.index + 1));
-        let panels = chosen.quantities().iter().map(|own| panel(own, &numbers)).collect();
+        let panels = chosen.quantities()?.iter().map(|own| panel(own, &numbers)).collect();
         let mut scene = Scene::new(format!("{what} of {}", chosen.names()), panels, columns);
         if columns == 1 && chosen.len() > 4 {
             (scene.columns, scene.width) = (2, PAGE);
         }
-        Ok(Plot(scene.sharing_axis(0).sharing_axis(1).noting(chosen.note)))
+        Ok(scene.sharing_axis(0).sharing_axis(1).noting(chosen.note))
     }
 }
 

@@ -7,8 +7,11 @@ use super::some_of;
 use crate::analysis::labelled;
 use crate::density::Dataset;
 use crate::density::spec::{AxisId, Kind, SpaceId, VariableId};
+use crate::error::caught;
 use crate::fit::{Fitted, listed};
 use crate::{Draws, Error, Handle, Result};
+
+const MAX_DIVERGENCES: usize = 200;
 
 /// What a plot of a model `M` is to show: `..` for the parameters, a [`Handle`], a name such as
 /// `"a"` or `"a[AITKIN]"`, or a tuple, array or slice of those. A column stands for its missing cells.
@@ -149,13 +152,21 @@ impl<'a> Choice<'a> {
         Self { elements: some_of(&self.elements, most), note, ..self }
     }
 
+    /// Some of the divergent draws, and a note if they are not all.
+    pub(super) fn divergences(&self) -> (Vec<usize>, Option<String>) {
+        let diagnostics = self.fitted.posterior.diagnostics();
+        let (all, most) = (diagnostics.divergent_draws(), MAX_DIVERGENCES);
+        let note = format!("{most} of {} divergences are marked.", counted(all.len()));
+        (some_of(all, most), (all.len() > most).then_some(note))
+    }
+
     /// The variables, for a description.
     pub(super) fn names(&self) -> String {
         let each = Vec::from_iter(self.elements.chunk_by(|a, b| a.0 == b.0));
         listed(each.iter().map(|own| self.fitted.dataset.spec.variables[own[0].0].name.into()))
     }
 
-    pub(super) fn quantities(&self) -> Vec<Quantity> {
+    pub(super) fn quantities(&self) -> Result<Vec<Quantity>> {
         let dataset = &*self.fitted.dataset;
         let of_variable = |own: &[(VariableId, usize)]| {
             let (id, elements) = (own[0].0, Vec::from_iter(own.iter().map(|own| own.1)));
@@ -165,7 +176,7 @@ impl<'a> Choice<'a> {
                 Quantity { name: labelled(&dataset.element_name(id, element), label), draws }
             })
         };
-        self.elements.chunk_by(|a, b| a.0 == b.0).flat_map(of_variable).collect()
+        caught(|| Ok(self.elements.chunk_by(|a, b| a.0 == b.0).flat_map(of_variable).collect()))
     }
 }
 

@@ -47,7 +47,7 @@ impl Draws {
 impl Choice<'_> {
     pub fn density(self) -> Result<Plot> {
         let chosen = self.first(MAX_PANELS);
-        Ok(Plot(densities(&chosen.names(), &chosen.quantities())?.noting(chosen.note)))
+        Ok(Plot(densities(&chosen.names(), &chosen.quantities()?)?.noting(chosen.note)))
     }
 }
 

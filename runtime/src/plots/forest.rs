@@ -51,7 +51,7 @@ impl SideBySide {
 impl Choice<'_> {
     pub fn forest(self) -> Result<Plot> {
         let chosen = self.some(MAX_ELEMENTS);
-        let quantities = chosen.quantities();
+        let quantities = chosen.quantities()?;
         if let Some(text) = quantities.iter().find(|own| own.draws.text_labels().is_some()) {
             return Err(Error::Inapplicable(format!(
                 "`{}` is a label, which has no mean or interval; use `plot_density`",

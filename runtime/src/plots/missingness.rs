@@ -2,7 +2,7 @@
 
 use super::Plot;
 use super::drawing::*;
-use super::percent;
+use crate::density::percent;
 use crate::{MissingCells, MissingPattern, Missingness};
 
 const MAX_PATTERNS: usize = 15;

@@ -8,14 +8,20 @@ mod drawing;
 mod forest;
 mod missingness;
 mod pairs;
+mod pareto;
 mod plot;
+mod predictive;
+mod regression;
 mod scatter;
 mod smoothing;
+mod survival;
+mod tipping;
 
 use rand::{SeedableRng, rngs::ChaCha8Rng, seq::index};
 
 pub use choice::{Choice, Wanted};
 pub use plot::Plot;
+pub use predictive::predictive;
 pub use scatter::Scatter;
 
 pub mod api {
@@ -33,8 +39,4 @@ fn some_of<T: Copy>(all: &[T], most: usize) -> Vec<T> {
     let mut places = index::sample(&mut rng, all.len(), most.min(all.len())).into_vec();
     places.sort_unstable();
     places.into_iter().map(|place| all[place]).collect()
-}
-
-pub fn percent(share: f64) -> String {
-    format!("{:.0}%", 100.0 * share)
 }

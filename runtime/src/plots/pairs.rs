@@ -4,12 +4,10 @@ use super::Plot;
 use super::choice::{Choice, Variables};
 use super::density::marginal;
 use super::drawing::*;
-use super::some_of;
 use crate::{Error, Fit, Result};
 
 const MAX_NUMBERS: usize = 6;
 const MAX_IN_A_COLUMN: usize = 3;
-const MAX_DIVERGENCES: usize = 200;
 
 impl<M> Fit<M> {
     /// The draws of each pair of up to 6 numbers, with divergences marked, and each number's
@@ -33,7 +31,7 @@ impl<M> Fit<M> {
 impl Choice<'_> {
     pub fn pairs(self) -> Result<Plot> {
         let chosen = self.first(MAX_NUMBERS);
-        let (quantities, count) = (chosen.quantities(), chosen.len());
+        let (quantities, count) = (chosen.quantities()?, chosen.len());
         if let [only] = &quantities[..] {
             let problem = format!("a pairs plot needs two numbers, and `{}` is one", only.name);
             return Err(Error::Inapplicable(problem));
@@ -47,8 +45,7 @@ impl Choice<'_> {
             panel.marks.iter_mut().for_each(|mark| mark.key.clear());
             diagonal.push(panel);
         }
-        let diagnostics = chosen.fitted.posterior.diagnostics();
-        let marked = some_of(diagnostics.divergent_draws(), MAX_DIVERGENCES);
+        let (marked, unmarked) = chosen.divergences();
         let panel = |(row, column): (usize, usize)| {
             let [x, y] = [column, row].map(|at| quantities[at].draws.values());
             let axis = |at: usize, is_bare| Axis { is_bare, ..diagonal[at].axes[0].clone() };
@@ -73,10 +70,6 @@ impl Choice<'_> {
             aspect: 1.0,
             ..Scene::new(format!("Pairs of {}", chosen.names()), Vec::new(), 1)
         };
-        let divergences = diagnostics.divergences();
-        let unmarked = (divergences > marked.len()).then(|| {
-            format!("{} of {} divergences are marked.", marked.len(), counted(divergences))
-        });
         Ok(Plot(scene.noting(chosen.note).noting(unmarked)))
     }
 }

@@ -79,10 +79,10 @@ pub fn painted(mark: &Mark, frame: Frame, share: impl Fn(usize, f64) -> Option<f
             return honeycomb(mark, frame, all.iter().filter_map(place));
         }
         Shape::Symbols(symbol, all) => symbols(mark, *symbol, all.iter().filter_map(place)),
-        Shape::Names(all) => names(
+        Shape::Names(points, all) => names(
             mark,
             frame,
-            all.iter().filter_map(|(point, name)| Some((place(point)?, &**name))),
+            points.iter().zip(all).filter_map(|(at, name)| Some((place(at)?, &**name))),
         ),
     };
     if mark.opacity < 1.0 {

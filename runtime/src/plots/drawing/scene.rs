@@ -87,7 +87,7 @@ pub enum Shape {
     /// Right across the panel, at a value on this axis.
     Rule(usize, f64),
     /// Beside some points, where there is room. The first are the most wanted.
-    Names(Vec<(Point, String)>),
+    Names(Vec<Point>, Vec<String>),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -95,6 +95,11 @@ pub enum Symbol {
     Filled,
     Open,
     Triangle,
+}
+
+/// The radius and opacity that suit this many symbols.
+pub fn crowding(symbols: usize) -> (f64, f64) {
+    if symbols > 150 { (1.3, 0.6) } else { (2.0, 1.0) }
 }
 
 impl Scene {
@@ -150,15 +155,9 @@ impl Panel {
         self.is_list = self.axes[0].labels().is_some();
         self.axes.reverse();
         for mark in &mut self.marks {
-            match &mut mark.shape {
-                Shape::Line(all) | Shape::Area(all) | Shape::Symbols(_, all) => {
-                    all.iter_mut().for_each(|point| point.reverse())
-                }
-                Shape::Segments(all) | Shape::Boxes(all) => {
-                    all.iter_mut().flatten().for_each(|point| point.reverse())
-                }
-                Shape::Rule(axis, _) => *axis = 1 - *axis,
-                Shape::Names(all) => all.iter_mut().for_each(|(point, _)| point.reverse()),
+            mark.shape.points_mut().iter_mut().for_each(|point| point.reverse());
+            if let Shape::Rule(axis, _) = &mut mark.shape {
+                *axis = 1 - *axis;
             }
         }
         self
@@ -198,14 +197,22 @@ impl Axis {
 impl Shape {
     pub fn points(&self) -> &[Point] {
         match self {
-            Self::Line(all) | Self::Area(all) | Self::Symbols(_, all) => all,
+            Self::Line(all) | Self::Area(all) | Self::Symbols(_, all) | Self::Names(all, _) => all,
             Self::Segments(all) | Self::Boxes(all) => all.as_flattened(),
-            Self::Rule(..) | Self::Names(_) => &[],
+            Self::Rule(..) => &[],
+        }
+    }
+
+    pub fn points_mut(&mut self) -> &mut [Point] {
+        match self {
+            Self::Line(all) | Self::Area(all) | Self::Symbols(_, all) | Self::Names(all, _) => all,
+            Self::Segments(all) | Self::Boxes(all) => all.as_flattened_mut(),
+            Self::Rule(..) => &mut [],
         }
     }
 
     fn is_empty(&self) -> bool {
-        self.points().is_empty() && !matches!(self, Self::Rule(..) | Self::Names(_))
+        self.points().is_empty() && !matches!(self, Self::Rule(..))
     }
 }
 
