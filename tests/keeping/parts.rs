@@ -107,3 +107,28 @@ fn simulations_merge_into_the_calibration_of_one_machine() {
     assert_mentions(&data.calibrate_part(&nuts, 24, 20..).unwrap_err(), &["no simulation"]);
     assert_mentions(&data.calibrate(&nuts.checkpoint("run"), 24).unwrap_err(), &["calibrate_part"]);
 }
+
+#[test]
+fn folds_of_a_loaded_fit_merge_into_the_k_fold_of_one_machine() {
+    let fit = hooked_data().sample(&brief()).unwrap();
+    let loaded = Fit::<Hooked>::load(saved(&fit)).unwrap();
+    let [ends, middle] = [&[2, 0][..], &[1]]
+        .map(|folds| saved_part(loaded.kfold_part(Hooked::z, 3, folds.to_vec())));
+    let merged = fit.merge_folds(Hooked::z, 3, [&middle, &ends]).unwrap();
+    let whole = fit.kfold(Hooked::z, 3).unwrap();
+    assert_eq!((merged.elpd(), merged.to_string()), (whole.elpd(), whole.to_string()));
+
+    let other = hooked_data().sample(&brief().seed(2)).unwrap();
+    let others = saved_part(other.kfold_part(Hooked::z, 3, [1]));
+    for (merged, part) in [
+        (fit.merge_folds(Hooked::z, 3, [&ends]), "lack fold 1"),
+        (fit.merge_folds(Hooked::z, 3, [&ends, &middle, &middle]), "repeats fold 1"),
+        (fit.merge_folds(Hooked::z, 3, [&ends, &others]), "seed(2)"),
+        (other.merge_folds(Hooked::z, 3, [&ends, &middle]), "seed(2)"),
+        (fit.merge_folds(Hooked::z, 2, [&ends, &middle]), "2 folds"),
+        (fit.merge_folds(Hooked::y, 3, [&ends, &middle]), "outcome"),
+    ] {
+        assert_mentions(&merged.unwrap_err(), &[part]);
+    }
+    assert_mentions(&Calibration::merge([&ends]).unwrap_err(), &["folds", "simulations"]);
+}

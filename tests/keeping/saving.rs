@@ -6,7 +6,7 @@ use tempfile::{NamedTempFile, TempPath};
 
 use crate::bytes::{forged, rewrite};
 use crate::models::*;
-use crate::support::assert_mentions;
+use crate::support::{assert_mentions, milk::Milk};
 
 pub fn saved<M: Model>(fit: &Fit<M>) -> TempPath {
     let path = NamedTempFile::new().unwrap().into_temp_path();
@@ -47,6 +47,28 @@ fn a_loaded_fit_does_all_that_a_fresh_one_does() {
         assert!(all(&loaded) == all(&fit));
         assert_same(study().sample(loaded.settings()).unwrap().posterior(), fit.posterior());
     }
+}
+
+#[test]
+fn a_loaded_fit_predicts_and_cross_validates_as_a_fresh_one_does() {
+    let findings = |fit: &Fit<Study>| {
+        let predicted = fit.predict(Study::y, &study()).unwrap();
+        let replicates = fit.posterior_predictive(Study::y).unwrap();
+        let words = format!("{}{}", fit.loo(Study::y).unwrap(), fit.sensitivity().unwrap());
+        (bits(&predicted.at(2)), bits(&replicates.cell(0)), words)
+    };
+    let fit = study().sample(&brief().draws(50)).unwrap();
+    assert!(findings(&Fit::load(saved(&fit)).unwrap()) == findings(&fit));
+}
+
+#[test]
+fn a_normal_approximation_is_still_one_when_it_is_loaded() {
+    let fit = crate::support::published_milk().complete_cases().unwrap().quap().unwrap();
+    let path = saved(&fit);
+    let loaded = Fit::<Milk>::load(&path).unwrap();
+    assert_same(loaded.posterior(), fit.posterior());
+    assert_eq!(loaded.summary().to_string(), fit.summary().to_string());
+    assert_mentions(&Fit::<Milk>::merge([&path]).unwrap_err(), &["`quap`"]);
 }
 
 #[test]

@@ -9,7 +9,7 @@ use std::path::Path;
 
 use crate::error::listed;
 use crate::files::{self, Contents, Facts};
-use crate::sampler::{Nuts, RELEASE};
+use crate::sampler::{Nuts, RELEASE, fault_in_numbers};
 use crate::{Error, Result};
 
 /// Some of the simulations of a calibration, or some of the folds of K-fold, for
@@ -63,11 +63,8 @@ impl Part {
         let Some(seed) = nuts.seed else {
             return refuse("a part needs a `seed`, the same in every part".into());
         };
-        if let Some(last) = numbers.last().filter(|&&last| last >= count) {
-            return refuse(format!("there is no {noun} {last}: the {count} are counted from 0"));
-        }
-        if let Some([number, _]) = numbers.array_windows().find(|[first, second]| first == second) {
-            return refuse(format!("{noun} {number} is named twice"));
+        if let Some(fault) = fault_in_numbers((noun, count), &numbers) {
+            return refuse(fault);
         }
         let pieces =
             numbers.iter().copied().zip(work(&numbers)?.iter().map(files::encode)).collect();

@@ -1,6 +1,7 @@
 //! Fits on disk: saved, loaded and merged.
 
 mod figures;
+mod folds;
 mod functions;
 mod load;
 mod opened;

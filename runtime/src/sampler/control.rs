@@ -109,15 +109,9 @@ impl Nuts {
     /// Why the subset of chains cannot be run.
     pub(super) fn fault_in_subset(&self) -> Option<String> {
         let only = self.only_chains.as_ref()?;
-        let repeated = only.array_windows().find(|[first, second]| first == second);
-        Some(match (only.last(), repeated) {
-            (None, _) => "`only_chains` names no chain".into(),
-            (_, Some([chain, _])) => format!("`only_chains` names chain {chain} twice"),
-            (Some(last), _) if *last >= self.chains => format!(
-                "`only_chains` names chain {last}, but the {} chains are counted from 0; `chains` \
-                 says how many the whole run has",
-                self.chains
-            ),
+        Some(match fault_in_numbers(("chain", self.chains), only) {
+            Some(fault) => format!("in `only_chains`, {fault}"),
+            _ if only.is_empty() => "`only_chains` names no chain".into(),
             _ if self.seed.is_none() => {
                 "`only_chains` needs a `seed`, the same in every part".into()
             }
@@ -127,4 +121,15 @@ impl Nuts {
             _ => return None,
         })
     }
+}
+
+/// Why these, which are in order, are not some of so many pieces of work.
+pub fn fault_in_numbers((noun, count): (&str, usize), numbers: &[usize]) -> Option<String> {
+    if let Some(last) = numbers.last().filter(|&&last| last >= count) {
+        return Some(format!(
+            "there is no {noun} {last}: the whole has {count} {noun}s, counted from 0"
+        ));
+    }
+    let [repeated, _] = numbers.array_windows().find(|[first, second]| first == second)?;
+    Some(format!("{noun} {repeated} is named twice"))
 }

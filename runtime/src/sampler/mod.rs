@@ -32,6 +32,7 @@ mod window;
 use rayon::prelude::*;
 
 use crate::{Error, Result};
+pub use control::fault_in_numbers;
 pub use memory::{bytes_in_words, short_of};
 use progress::Progress;
 pub use run::{Chain, RELEASE, Run};
