@@ -1,8 +1,9 @@
 //! Writes a file whole or not at all.
 
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::{Error, Result};
 
@@ -37,13 +38,13 @@ fn draft_prefix(path: &Path) -> String {
     format!(".lacuna-draft-{:08x}-", crc32fast::hash(name))
 }
 
-/// Those of this file that killed processes left behind.
-pub fn remove_drafts(path: &Path) -> io::Result<()> {
-    let (folder, prefix) =
-        (path.parent().ok_or(io::ErrorKind::InvalidFilename)?, draft_prefix(path));
+/// Those of these files in a folder that killed processes left behind.
+pub fn remove_drafts(folder: &Path, paths: impl Iterator<Item = PathBuf>) -> io::Result<()> {
+    let prefixes = HashSet::<_>::from_iter(paths.map(|path| draft_prefix(&path)));
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
-        if entry.file_name().as_encoded_bytes().starts_with(prefix.as_bytes()) {
+        let name = entry.file_name().to_string_lossy().into_owned();
+        if name.rfind('-').is_some_and(|end| prefixes.contains(&name[..=end])) {
             fs::remove_file(entry.path())?;
         }
     }

@@ -8,6 +8,9 @@ use crate::density::spec::{Joint, Member, MvNormal};
 use crate::density::{Evaluator, LogDensity, ModelDensity, draw_given_others, simulate};
 use crate::random::pick;
 
+/// Elements, each with its coordinate.
+type Places = [(usize, usize)];
+
 /// In place, on some of one chain's draws.
 pub fn complete(density: &mut ModelDensity, draws: &mut [f64], rng: &mut ChaCha8Rng) {
     if !density.dataset.levels.is_empty() {
@@ -83,7 +86,7 @@ pub fn constrain(density: &ModelDensity, draws: &mut [f64]) {
 fn fill(
     density: &ModelDensity,
     draws: &mut [f64],
-    (lists, at_once): (&[&[(usize, usize)]], Option<usize>),
+    (lists, at_once): (&[&Places], Option<usize>),
     mut compute: impl FnMut(&mut Evaluator, usize, &[usize]) -> Vec<f64>,
 ) {
     let width = density.coordinates.len();

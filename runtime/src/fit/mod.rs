@@ -42,7 +42,6 @@ pub use diagnostics::Diagnostics;
 pub use draws::Draws;
 pub use fitting::fit;
 pub use handle::{Array, Axes, Handle, Scalar, UnknownAxes, handle};
-pub use model::dataset_of;
 pub use model::{Compiled, Model};
 pub use parts::{Part, in_order, no_parts, same_facts, with_paths};
 pub use posterior::Posterior;

@@ -75,7 +75,10 @@ impl<'a> Checkpoints<'a> {
     /// `None` unless the settings ask for them.
     pub fn new(settings: &'a Nuts, run: &Run, task: Task) -> Result<Option<Self>> {
         let Some(folder) = &settings.control.checkpoint else { return Ok(None) };
-        std::fs::create_dir_all(folder).map_err(Error::io(folder))?;
+        let paths = settings.chain_indices().into_iter().map(|chain| path_of(folder, chain));
+        std::fs::create_dir_all(folder)
+            .and_then(|()| files::remove_drafts(folder, paths))
+            .map_err(Error::io(folder))?;
         let facts = (task.facts)()
             .with("settings", run.settings.whole())
             .with("release of Lacuna", &run.release);
@@ -107,7 +110,6 @@ impl<'a> Checkpoints<'a> {
     /// Puts a new sampler where the chain with this index was, and gives that chain, if it has a file.
     pub fn restore(&self, index: usize, sampler: &mut Sampler) -> Result<Option<Chain>> {
         let path = path_of(self.folder, index);
-        files::remove_drafts(&path).map_err(Error::io(self.folder))?;
         let Some((record, mut numbers)) = read(&path)? else { return Ok(None) };
         let refuse = |problem: &str| {
             let remedy = "To start anew, delete its folder or name another";
