@@ -11,7 +11,7 @@ use std::io::{BufWriter, Write};
 use std::path::Path;
 use support::{figure, seconds_each};
 
-const SIZES: [usize; 3] = [1_000, 1_000_000, 10_000_000];
+const SIZES: [usize; 2] = [1_000, 1_000_000];
 const REPEATS: usize = 5;
 
 model! {
