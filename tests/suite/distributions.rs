@@ -147,7 +147,7 @@ fn assert_same_moments(distribution: Distribution, sampled: &[(usize, Draws)]) {
         for power in [1, 2] {
             let each = simulated.iter().skip(*element).step_by(simulated.len() / (20 * DRAWS));
             assert_mean(
-                &map(draws, |x| x.powi(power)),
+                &draws.map(|x| x.powi(power)),
                 each.map(|x| x.powi(power)).sum::<f64>() / (20 * DRAWS) as f64,
             );
         }

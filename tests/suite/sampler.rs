@@ -27,7 +27,7 @@ impl Autoregressive {
     fn assert_sampled(&self, nuts: &Nuts) -> Diagnostics {
         let posterior = nuts.sample(self).unwrap();
         let whitened =
-            |at: usize| map(&posterior.draws(&self.name(at)).unwrap(), |x| x / self.scales[at]);
+            |at: usize| posterior.draws(&self.name(at)).unwrap().map(|x| x / self.scales[at]);
         for at in 0..self.dimension() {
             assert_posterior(&whitened(at), 0.0, 1.0);
             if at > 0 {

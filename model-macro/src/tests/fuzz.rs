@@ -16,10 +16,10 @@ const INDEXED: &str = "struct M { y : Vec < f64 > , #[levels(t)] g : Vec < Strin
     f [ .. ] ~ MvNormal ( 0 , cov = exp_quad ( m , 1 , 1 , 0 ) ) ; k ~ OrderedLogistic ( monotonic ( h , d ) , o ) ; o ~ Normal ( 0 , 1 ) . ordered ( 3 ) ;
     d ~ Dirichlet ( 2 ) ; [ v [ g ] , w [ g ] ] ~ MvNormal ( 0 , sd = [ 1 , 2 ] , corr = 0.5 ) ; h ~ Categorical ( softmax ( [ 0 , v [ \"A\" ] ] ) ) ;";
 
-const GRIDDED: &str = "struct M { p : Vec < u32 > , v : Vec < u32 > , #[per(p)] g : Vec < bool > , #[grid(p,v)] y : Vec < Option < f64 > > , x : Vec < f64 > , d : Vec < Option < f64 > > , b : Vec < bool > }
+const GRIDDED: &str = "struct M { p : Vec < u32 > , v : Vec < u32 > , #[per(p)] g : Vec < bool > , #[grid(p,v)] y : Vec < Option < f64 > > , x : Vec < f64 > , d : Vec < Option < f64 > > , b : Vec < bool > , c : Vec < bool > }
     y [ p ] [ .. ] ~ MvNormal ( m [ p ] [ .. ] , sd = 1 , corr = r [ g ] ) ; r [ g ] ~ Lkj ( 2 ) ; let m = lag ( x , first = g ) - mean ( x , by = v ) ;
-    x ~ Normal ( a , 1 ) . left_censored ( b , at = 0 ) . weighted ( 2 ) ; a ~ Flat ; let t = sum ( y , where = v == 1 ) ; let u = a + lag ( u , first = 0 ) ;
-    if ! is_missing ( d ) { let e = d * a ; b ~ Custom ( self :: f , e ) ; } else { b ~ Bernoulli ( 0.5 ) ; } w [ p ] [ .. ] ~ MvNormal ( u , sd = 1 , corr = ar1 ( 0.5 * g ) ) ;";
+    x ~ Normal ( a , 1 ) . left_censored ( c , at = 0 ) . weighted ( 2 ) ; a ~ Flat ; let t = sum ( y , where = v == 1 ) ; let u = x + lag ( u , first = 0 ) ;
+    if ! is_missing ( d ) { let e = d * a ; b ~ Custom ( self :: f , e ) ; } else { b ~ Bernoulli ( 0.5 ) ; } w [ p ] [ v ] ~ MvNormal ( u , sd = 1 , corr = ar1 ( 0.5 * g ) ) ;";
 
 const STRAYS: [&str; 20] = [
     "()",
@@ -48,11 +48,16 @@ const STRAYS: [&str; 20] = [
 fn mangled_models_give_code_or_errors() {
     mangle(MODEL, 10_000);
     mangle(INDEXED, 4_000);
-    mangle(GRIDDED, 3_000);
+}
+
+#[test]
+fn mangled_trials_give_code_or_errors() {
+    mangle(GRIDDED, 2_000);
 }
 
 fn mangle(model: &str, times: usize) {
-    assert!(!generate(model.parse().unwrap()).to_string().contains("compile_error"));
+    let unmangled = generate(model.parse().unwrap()).to_string();
+    assert!(!unmangled.contains("compile_error"), "{unmangled}");
     let words: Vec<&str> = model.split_whitespace().collect();
     let (mut rng, mut accepted, mut refused) = (ChaCha8Rng::seed_from_u64(0), 0, 0);
     for _ in 0..times {

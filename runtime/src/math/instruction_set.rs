@@ -73,6 +73,7 @@ impl InstructionSet {
     }
 
     /// SSE4.2 adds nothing that we use, and each further set lengthens every model's build.
+    /// fearless_simd's own `cfg` leaves out AVX-512 too.
     #[cfg(target_arch = "x86_64")]
     #[inline]
     pub(crate) fn run<J: VectorJob>(self, job: J) -> J::Output {
@@ -84,8 +85,9 @@ impl InstructionSet {
             )
         }
         match self.0 {
+            #[cfg(not(disable_dispatch_avx512))]
             Level::Avx512(simd) => on(simd, job),
-            Level::Avx2(simd) => on(simd, job),
+            level if let Some(simd) = level.as_avx2() => on(simd, job),
             level => on(level.as_sse2().expect("x86-64 includes SSE2"), job),
         }
     }

@@ -8,7 +8,7 @@ use crate::{assert_mentions, nuts};
 
 #[track_caller]
 fn assert_share(draws: &Draws, value: f64, share: f64) {
-    assert_mean(&map(draws, |x| f64::from(x == value)), share);
+    assert_mean(&draws.map(|x| f64::from(x == value)), share);
 }
 
 fn normal(x: f64) -> f64 {

@@ -93,7 +93,7 @@ fn their_draws_are_those_of_the_plain_sampler() -> lacuna::Result<()> {
     {
         for share in [0.1, 0.5, 0.9] {
             let edge = plain.quantile(share);
-            assert_mean(&map(quick, |value| f64::from(value < edge)), share);
+            assert_mean(&quick.map(|value| f64::from(value < edge)), share);
         }
     }
     Ok(())
