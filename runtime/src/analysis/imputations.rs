@@ -184,8 +184,11 @@ impl<M: Model> Imputations<M> {
 
     /// With a gap at each unknown, or mice would take a censored cell's substitute for its value.
     fn original(&self, id: VariableId) -> Cells {
-        let coordinates = &self.fit.fitted.coordinates;
-        self.dataset().filled(id, |element| coordinates.find(id, element).map(|_| f64::NAN))
+        let (dataset, coordinates) = (self.dataset(), &self.fit.fitted.coordinates);
+        if dataset.rows(id) == dataset.fields[id].rows() && dataset.censored(id).is_empty() {
+            return dataset.fields[id].clone();
+        }
+        dataset.filled(id, |element| coordinates.find(id, element).map(|_| f64::NAN))
     }
 
     fn computed(&self, id: VariableId, elements: &[usize], draw: &[f64]) -> Vec<f64> {
