@@ -7,7 +7,7 @@ use super::report_plots;
 use super::tables::{Tabular, write_text};
 use crate::analysis::{Detail, Sheet};
 use crate::data::Element;
-use crate::density::spec::Kind;
+use crate::density::spec::{Kind, Variable};
 use crate::error::shown;
 use crate::fit::{Fitted, faults};
 use crate::{Fit, Missingness, Plot, Result, Summary};
@@ -92,7 +92,7 @@ fn verdict(fitted: &Fitted, summary: &Summary) -> String {
 
 fn model(fitted: &Fitted) -> String {
     let dataset = &fitted.dataset;
-    let constant = |(id, variable): (usize, &crate::density::spec::Variable)| {
+    let constant = |(id, variable): (usize, &Variable)| {
         let Kind::Constant(element) = variable.kind else { return None };
         let value = dataset.cells[id][0];
         let value =
@@ -165,8 +165,9 @@ fn provenance(fitted: &Fitted) -> String {
         .into_iter()
         .chain(settings)
         .map(|(name, fact)| element("dt", name) + &element("dd", &fact));
-    format!("<dl>\n{}</dl>\n", String::from_iter(each))
-        + &prose(
-            "With the same model and data, these give the same draws on any number of threads.",
-        )
+    let promise = match run.cut_short {
+        Some(_) => "This run stopped early. With the same model and data, these give it whole.",
+        None => "With the same model and data, these give the same draws on any number of threads.",
+    };
+    format!("<dl>\n{}</dl>\n{}", String::from_iter(each), prose(promise))
 }

@@ -93,14 +93,14 @@ pub fn predictive(fitted: &Fitted, id: VariableId) -> Result<Plot> {
         !dataset.cells[id][element].is_nan() || bounds.contains_key(&element) || is_imputed(element)
     };
     let (cells, note) = some_cells(&Vec::from_iter((0..dataset.cells[id].len()).filter(is_known)));
+    let name = spec.variables[id].name;
+    if cells.is_empty() && spec.variables[id].column().is_some() {
+        return Err(Error::Inapplicable(format!("`{name}` has no observed cell to check")));
+    }
 
     let wanted = REPLICATES[usize::from(axis.ticks != Ticks::Numbers && bounds.is_empty())];
     let settings = Simulation::default().draws(wanted.min(fitted.posterior.run().len()));
     let simulated = replicates(fitted, id, Some(&cells), &settings)?;
-    let name = spec.variables[id].name;
-    if cells.is_empty() {
-        return Err(Error::Inapplicable(format!("`{name}` has no observed cell to check")));
-    }
     let draws = fitted.spaced_draws(if is_completed { COMPLETED_SETS } else { 1 });
     let values = fitted.values_of(id, &cells, &draws);
     let data =
