@@ -1,10 +1,15 @@
 """Prints, as JSON, what ArviZ finds in a file that `write_netcdf` made, and computes from it."""
 
 import json
+import math
 import sys
 from typing import Any
 
 import arviz
+
+
+def is_nan(value: object) -> bool:
+    return isinstance(value, float) and math.isnan(value)
 
 
 def described(array: Any) -> dict[str, Any]:
@@ -12,8 +17,7 @@ def described(array: Any) -> dict[str, Any]:
     return {
         "dims": array.dims,
         "coords": {name: array[name].values.tolist() for name in array.dims},
-        # JSON has no NaN, which alone differs from itself.
-        "values": [value if value == value else None for value in values],
+        "values": [None if is_nan(value) else value for value in values],
         "labels": list(array.attrs.get("labels", [])),
     }
 
