@@ -176,3 +176,29 @@ fn compressing_the_patients_changes_no_density() {
     let plain = nuts().without(Rewrite::Merge).without(Rewrite::Compress);
     assert_close(&at_a_point(&data, &nuts()), &at_a_point(&data, &plain));
 }
+
+#[test]
+fn a_missing_flag_of_a_patient_is_summed_out() -> lacuna::Result<()> {
+    model! {
+        struct Flagged {
+            id: Vec<String>,
+            #[categories("early", "late")] visit: Vec<String>,
+            #[per(id)] smokes: Vec<Option<bool>>,
+            #[grid(id, visit)] y: Vec<Option<f64>>,
+        }
+        y[id][..] ~ MvNormal(mu[id][..], sd = 1, corr = 0.5);
+        let mu = 2 * smokes;
+        smokes ~ Bernoulli(0.5);
+    }
+    let fit = Flagged {
+        id: labels("A"),
+        visit: vec!["early".into()],
+        smokes: vec![None],
+        y: cells(&[1.5]),
+    }
+    .sample(&nuts())?;
+    let share = 1.0 / (1.0 + (-1f64).exp());
+    assert_mean(&fit.draws(Flagged::smokes).at("A"), share);
+    assert_mean(&fit.draws(Flagged::y).at("A").at("late"), 0.75 + share);
+    Ok(())
+}

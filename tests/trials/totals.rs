@@ -44,7 +44,7 @@ fn totals_take_in_the_imputed_cells() -> lacuna::Result<()> {
 #[test]
 fn a_distribution_may_read_a_mean_of_imputed_cells() -> lacuna::Result<()> {
     model! {
-        struct Audited { x: Vec<Option<f64>>, reported: f64 = 2.0 }
+        struct Audited { reported: f64 = 2.0, x: Vec<Option<f64>> }
         x ~ Normal(0, 1);
         reported ~ Normal(mean(x), 0.5);
     }

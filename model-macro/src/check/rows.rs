@@ -18,7 +18,7 @@ fn names_rows(variable: &Variable) -> bool {
     variable.field.is_some_and(|field| field.marks.names_rows)
 }
 
-/// Sets of variables, each known by its first. Fields come first, so that is a column if any is.
+/// Sets of variables, each known by its first.
 struct Sets(Vec<VariableId>);
 
 impl Sets {
@@ -72,9 +72,13 @@ pub fn assign(scope: &mut Scope, source: &Source, mistakes: &mut Mistakes) {
     }
     join_loose_ends(scope, &mut sets);
 
+    let columns = scope.those(|variable| variable.has_rows());
     for id in 0..scope.variables.len() {
-        let first = sets.first(id);
-        let rows = scope.variables[first].has_rows().then_some(Axis::Rows(first));
+        let rows = columns
+            .iter()
+            .copied()
+            .find(|&column| sets.first(column) == sets.first(id))
+            .map(Axis::Rows);
         let variable = &mut scope.variables[id];
         if runs_over_rows(variable)
             && rows.is_none()

@@ -150,7 +150,10 @@ pub trait Model: Compiled {
             dataset_of(&from_cells::<Self>(fields))
         };
         let ids = [constant.id(), target.id()];
-        TippingPoint::new(Self::__spec(), ids, &Vec::from_iter(values), level, nuts, &data_with)
+        let values = Vec::from_iter(values);
+        crate::error::caught(|| {
+            TippingPoint::new(Self::__spec(), ids, &values, level, nuts, &data_with)
+        })
     }
 
     /// Checks that fits of this model recover truths drawn from its own priors, on data with these
