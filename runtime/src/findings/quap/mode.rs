@@ -4,7 +4,7 @@ use nalgebra::{DMatrix, DVector};
 use rand::RngExt;
 
 use super::refusal;
-use super::surface::Surface;
+use super::surface::{Surface, around};
 use crate::Result;
 use crate::findings::world::stream;
 
@@ -18,6 +18,7 @@ const MAX_DAMPING: f64 = 1e12;
 const SETTLED: [f64; 2] = [1e-9, 1e-4];
 /// A parameter that the others fix more tightly than this share of its own precision is redundant.
 const LEAST_PIVOT: f64 = 1e-10;
+const LEAST_FALL: f64 = 0.01;
 /// A second mode that is less than this far below the first matters.
 const RIVAL: f64 = 3.0;
 /// The logarithm of a scale that is as good as 0.
@@ -110,6 +111,13 @@ fn collapsing_scale(surface: &mut Surface, mode: &Mode) -> Option<usize> {
     surface.at_each(&points).iter().position(|own| own.0 > mode.height)
 }
 
+/// A coordinate along which the surface has barely fallen one sd away, where a normal falls by a
+/// half. Differences that straddle the edge of a plateau make it look curved.
+fn level_side(surface: &mut Surface, point: &DVector<f64>, height: f64, scales: &[f64]) -> Option<usize> {
+    let sides = surface.at_each(&around(point, scales, 1.0));
+    sides.iter().position(|side| side.0 > height - LEAST_FALL).map(|side| side / 2)
+}
+
 fn climb(surface: &mut Surface, start: DVector<f64>) -> Result<Mode, Lost> {
     let (mut point, mut scales, mut damping) = (start.clone(), vec![0.1; start.len()], 1.0);
     let (mut height, mut slopes) = surface.at(&point);
@@ -134,9 +142,10 @@ fn climb(surface: &mut Surface, start: DVector<f64>) -> Result<Mode, Lost> {
                 let factor = factor.unpack();
                 let (coordinate, pivot) =
                     factor.diagonal().map(|own| own * own).component_div(&sizes).argmin();
-                return match pivot < LEAST_PIVOT {
-                    true => Err(Lost { height, coordinate }),
-                    false => Ok(Mode { point: point + step, height, factor, scales }),
+                let flat = (pivot < LEAST_PIVOT).then_some(coordinate);
+                return match flat.or_else(|| level_side(surface, &point, height, &scales)) {
+                    Some(coordinate) => Err(Lost { height, coordinate }),
+                    None => Ok(Mode { point: point + step, height, factor, scales }),
                 };
             }
         }

@@ -18,10 +18,10 @@ pub struct Surface {
 }
 
 /// A point moved up and then down along each coordinate in turn.
-fn around(point: &DVector<f64>, scales: &[f64]) -> Vec<DVector<f64>> {
+pub fn around(point: &DVector<f64>, scales: &[f64], step: f64) -> Vec<DVector<f64>> {
     let moved = |(at, sign): (usize, f64)| {
         let mut moved = point.clone();
-        moved[at] += sign * (STEP * scales[at]).max(1e-12 * point[at].abs());
+        moved[at] += sign * (step * scales[at]).max(1e-12 * point[at].abs());
         moved
     };
     (0..point.len()).flat_map(|at| [(at, 1.0), (at, -1.0)]).map(moved).collect()
@@ -102,7 +102,7 @@ impl Surface {
 
     /// The Hessian, negated.
     pub fn curvature(&mut self, point: &DVector<f64>, scales: &[f64]) -> DMatrix<f64> {
-        let points = around(point, scales);
+        let points = around(point, scales, STEP);
         let slopes = Vec::from_iter(self.at_each(&points).into_iter().map(|own| own.1));
         let hessian = derivatives(&points, &slopes);
         (hessian.transpose() + hessian) * -0.5
@@ -111,7 +111,7 @@ impl Surface {
     /// The parameters' values at a mode, and a matrix that takes standard normals to their spread.
     /// The slopes vanish there, so the curvature changes scale by the first derivatives alone.
     pub fn on_declared_scale(&self, mode: &Mode) -> (DVector<f64>, DMatrix<f64>) {
-        let mut points = around(&mode.point, &mode.scales);
+        let mut points = around(&mode.point, &mode.scales, STEP);
         points.push(mode.point.clone());
         let values = Vec::from_iter(
             self.evaluate(&points, |unknown| unknown.value).into_iter().map(|own| own.1),
