@@ -3,10 +3,10 @@
 use lacuna::prelude::*;
 
 use crate::models::*;
-use crate::support::nuts;
+use crate::support::{assert_mentions, nuts};
 use crate::{assert_near, every_setting, integral, ln_normal, texts};
 
-/// The trial allows each of a cell's two integrals 2e-4 in 8 draws; this is for the worst of all.
+/// The trial allows each of a cell's two integrals 2e-4 in its few draws; this is for the worst of all.
 const TOLERANCE: f64 = 2e-3;
 
 /// In every so many draws.
@@ -15,8 +15,9 @@ fn assert_logs(found: &Draws, every: usize, tolerance: f64, expected: impl Fn(us
     let errors = (0..found.values().len())
         .step_by(every)
         .map(|draw| (found.values()[draw] - expected(draw)).abs());
-    let worst = errors.fold(0.0, |worst, error| if error <= worst { worst } else { error });
-    println!("worst error {worst:.1e}");
+    let errors = Draws::from_chains(&[Vec::from_iter(errors)]).unwrap();
+    let worst = errors.quantile(1.0);
+    println!("mean error {:.1e}, worst {worst:.1e}", errors.mean());
     assert!(worst <= tolerance, "the worst error is {worst}");
 }
 
@@ -177,4 +178,51 @@ fn labels_matrices_and_censored_cells_have_their_own_terms() {
     assert_logs(&fit.log_likelihood(Choices::days).unwrap()[2].1, 1, 1e-12, |draw| {
         -4.0 * rate.values()[draw]
     });
+}
+
+model! {
+    /// The first outcome reads more gaps than any rule can take. The second reads its own through a softmax.
+    struct Crowded {
+        y: Vec<bool>, proxy: Vec<u32>, pick: Vec<String>, x: Vec<Option<f64>>,
+        p: Vec<Option<f64>>, q: Vec<Option<f64>>, r: Vec<Option<f64>>,
+        s: Vec<Option<f64>>, t: Vec<Option<f64>>, u: Vec<Option<f64>>,
+    }
+    y ~ Bernoulli(inv_logit(a + 2 * (p + q + r + s + t + u)));
+    proxy ~ Poisson(exp(p + q + r + s + t + u));
+    (p, q, r, s, t, u) ~ Logistic(0, 0.2);
+    pick ~ Categorical(softmax(b * x));
+    x ~ Normal(0, 1);
+    b[pick] ~ Normal(0, 1);
+    a ~ Normal(0, 1);
+}
+
+#[test]
+fn too_many_gaps_keep_their_draws_and_say_so() {
+    let gap = || vec![None];
+    let data = Crowded {
+        y: vec![true],
+        proxy: vec![1],
+        pick: texts(["a", "b"]),
+        x: vec![None, Some(1.0)],
+        p: gap(),
+        q: gap(),
+        r: gap(),
+        s: gap(),
+        t: gap(),
+        u: gap(),
+    };
+    let fit = data.sample(&nuts().draws(5000)).unwrap();
+    let loo = fit.loo(Crowded::proxy).unwrap();
+    assert!(loo.to_string().contains("could not be integrated out"));
+    assert_mentions(&fit.waic(Crowded::y).unwrap_err(), &["`y[0]`", "`loo`"]);
+    let table = Table::default().with("proxy", [3]);
+    assert_mentions(
+        &fit.predict(Crowded::y, &table).unwrap_err(),
+        &["6 unknowns", "leave those cells out"],
+    );
+
+    let slope = fit.draws(Crowded::b).at("a") - fit.draws(Crowded::b).at("b");
+    let logs = fit.log_likelihood(Crowded::pick).unwrap();
+    assert_logs(&logs[0].1, 1, TOLERANCE, |_| 0.5f64.ln());
+    assert_logs(&logs[1].1, 1, 1e-12, |draw| -slope.values()[draw].exp().ln_1p());
 }

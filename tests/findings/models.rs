@@ -98,7 +98,7 @@ model! {
 pub fn choices() -> Choices {
     Choices {
         pick: super::texts(["a", "b", "b", "c", "b", "a"]),
-        x: Matrix::from_rows(&[[1.0, 0.0], [1.0, 0.0], [0.0, 2.0]]).unwrap(),
+        x: Matrix::from_rows([[1.0, 0.0], [1.0, 0.0], [0.0, 2.0]]).unwrap(),
         score: vec![1.0, 2.0, 3.0],
         days: vec![1.0, 2.0, 4.0],
         waiting: vec![false, false, true],

@@ -17,13 +17,15 @@ fn a_missing_predictor_comes_from_its_own_model_and_the_outcome_is_ignored() {
         let y = fit.predict(Shifted::y, &table).unwrap();
         assert_posterior(&(y.at(0) - &mu), 3.0, 1.0);
         assert_posterior(&(y.at(1) - &mu), 0.0, 2f64.sqrt());
-        let as_struct = Shifted { y: vec![100.0, -100.0], x: vec![Some(3.0), None] };
+        let as_struct = Shifted { y: vec![100.0, -100.0, 7.0], x: vec![Some(3.0), None] };
         let with_outcome = table.clone().with("y", ["?", "100"]);
         assert_eq!(fit.predict(Shifted::y, &as_struct).unwrap().at(1).values(), y.at(1).values());
         assert_eq!(
             fit.predict(Shifted::y, &with_outcome).unwrap().at(1).values(),
             y.at(1).values()
         );
+        let unfit = Shifted { y: vec![f64::NAN], ..as_struct.clone() };
+        assert_eq!(fit.predict(Shifted::y, &unfit).unwrap().len(), 2);
         assert_posterior(&fit.predict(Shifted::x, &as_struct).unwrap().at(0), 0.0, 1.0);
 
         let other =
@@ -50,7 +52,8 @@ fn that_holds_for_bounded_two_humped_and_discrete_cells() {
     let mean = |outcome: Handle<Awkward, Array<Scalar>>, table: Table| {
         fit.expected(outcome, &table).unwrap().at(0) / &b
     };
-    let moments = |weight: &dyn Fn(&dyn Fn(f64) -> f64) -> f64| {
+    type Function<'a> = &'a dyn Fn(f64) -> f64;
+    let moments = |weight: &dyn Fn(Function) -> f64| {
         let mean = weight(&|x| x) / weight(&|_| 1.0);
         (mean, (weight(&|x| (x - mean).powi(2)) / weight(&|_| 1.0)).sqrt())
     };

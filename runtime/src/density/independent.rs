@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use super::Evaluator;
 use super::spec::{AxisId, Draw, Joint, NodeId, Recipe, SpaceId};
 use crate::math::Shape;
-use crate::random::{Constructor, pick, unit};
+use crate::random::{Constructor, Distribution, normal, pick, unit};
 
 /// A truncated distribution is drawn by trying again, and after this many tries by inversion.
 const TRIES: usize = 200;
@@ -36,6 +36,15 @@ pub fn independent(
     rng: &mut ChaCha8Rng,
 ) -> Vec<f64> {
     let (draws, ready) = (evaluator.draws(), Ready::new(evaluator, draw, space, elements));
+    // The commonest by far, and several times quicker in a loop of its own.
+    if let Ready::Basic { with: Constructor::RealReal(make), arguments, .. } = &ready
+        && let Distribution::Normal(..) = make(0.0, 1.0)
+    {
+        let each = arguments[0].iter().zip(&arguments[1]);
+        return each
+            .map(|(mean, &sd)| if sd > 0.0 { mean + sd * normal(rng) } else { f64::NAN })
+            .collect();
+    }
     let (mut states, mut scratch) = (vec![f64::NAN; elements.len() * draws], Vec::new());
     let mut left: BTreeMap<(usize, Inversion), Vec<usize>> = BTreeMap::new();
     for (slot, state) in states.iter_mut().enumerate() {

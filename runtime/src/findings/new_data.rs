@@ -1,6 +1,6 @@
 //! What a prediction can be made for.
 
-use crate::data::{Cells, Element, Request, Table};
+use crate::data::{Cells, Element, FieldValue, Request, Table};
 use crate::density::Dataset;
 use crate::density::spec::{Kind, Spec, VariableId};
 use crate::error::shown;
@@ -41,12 +41,8 @@ impl<M: Model> NewData<M> for Table {
 }
 
 impl<M: Model> NewData<M> for M {
-    fn rows(&self, _: &dyn Fn(VariableId) -> bool) -> Result<Rows> {
-        let cells = |model: &M| {
-            let each = model.__fields().into_iter().zip(M::__spec().variables);
-            each.map(|(field, variable)| field.to_cells(variable.name)).collect::<Result<_>>()
-        };
-        Ok(Rows::of_struct(M::__spec(), cells(self)?, cells(&M::default())?))
+    fn rows(&self, is_wanted: &dyn Fn(VariableId) -> bool) -> Result<Rows> {
+        Rows::of_struct(M::__spec(), &self.__fields(), &M::default().__fields(), is_wanted)
     }
 }
 
@@ -92,18 +88,28 @@ impl Rows {
         Ok(Self { counts: vec![rows; fields.len()], fields, has_new_groups: false })
     }
 
-    fn of_struct(spec: &Spec, given: Vec<Cells>, defaults: Vec<Cells>) -> Self {
-        let longest = |first: Option<VariableId>| {
-            let own = spec.columns().filter(|(_, own)| first.is_none_or(|first| own.rows == first));
-            own.map(|(id, _)| given[id].rows()).max().filter(|&rows| rows > 0)
-        };
+    fn of_struct(
+        spec: &Spec,
+        given: &[&dyn FieldValue],
+        defaults: &[&dyn FieldValue],
+        is_wanted: &dyn Fn(VariableId) -> bool,
+    ) -> Result<Self> {
+        let mut fields = Vec::new();
+        for (id, (own, default)) in given.iter().zip(defaults).enumerate() {
+            let name = spec.variables[id].name;
+            let (own, default) = (own.to_cells(name), default.to_cells(name)?);
+            let own = if is_wanted(id) { Some(own?) } else { own.ok() };
+            fields.push(own.filter(|own| own.numbers() != default.numbers()));
+        }
+        // The outcome's own length counts only if nothing else in its rows was given.
         let count = |id: VariableId| {
-            longest(spec.variables[id].column().map(|column| column.rows)).or(longest(None))
+            let first = spec.variables[id].column().map(|column| column.rows);
+            let lengths = spec.columns().filter_map(|(other, column)| {
+                Some((Some(column.rows) == first, is_wanted(other), fields[other].as_ref()?.rows()))
+            });
+            lengths.max().map_or(0, |best| best.2)
         };
-        let counts = (0..given.len()).map(|id| count(id).unwrap_or(0)).collect();
-        let each = given.into_iter().zip(defaults);
-        let fields = each.map(|(own, default)| (own.numbers() != default.numbers()).then_some(own));
-        Self { fields: fields.collect(), counts, has_new_groups: false }
+        Ok(Self { counts: (0..fields.len()).map(count).collect(), fields, has_new_groups: false })
     }
 
     pub(super) fn is_absent(&self, id: VariableId) -> bool {

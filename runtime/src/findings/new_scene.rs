@@ -131,7 +131,7 @@ pub fn check_values(new: &Dataset, ignored: &Variables) -> Result<()> {
     };
     let unsure = reading(spec, &(0..spec.variables.len()).filter(|&id| lacks_cells(id)).collect());
     check_some(new, |&Requirement { space, value, holds, applies, .. }| {
-        !spec.has_cases(space) && !(unsure[value] || unsure[holds] || unsure[applies])
+        !(spec.has_cases(space) || unsure[value] || unsure[holds] || unsure[applies])
     })
 }
 

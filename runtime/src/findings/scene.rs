@@ -202,7 +202,11 @@ impl<'a> Scene<'a> {
             _ => 1,
         };
         let inputs = spec.inputs_of(0..spec.variables.len());
-        spec.under(roots.into_iter().chain(inputs)).map(size).fold(1, usize::max)
+        let factors = spec.statements().filter_map(|(_, recipe)| match &recipe.joint {
+            Joint::MvNormal(normal) => Some(normal.size(&self.dataset).pow(2)),
+            _ => None,
+        });
+        spec.under(roots.into_iter().chain(inputs)).map(size).chain(factors).fold(1, usize::max)
     }
 }
 

@@ -4,7 +4,7 @@ use super::scene::{Marks, Scene, draws_at_once};
 use super::trace::{Read, Tracer};
 use super::world::{Action, World, at_cell};
 use crate::density::Evaluator;
-use crate::density::spec::{Kind, VariableId};
+use crate::density::spec::VariableId;
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -110,7 +110,7 @@ impl Target<'_> {
 
     pub fn draw(&self, open: &Marks, seed: u64, wanted: Wanted) -> Result<Vec<(usize, Vec<f64>)>> {
         let (scene, variable) = (self.scene, &self.scene.spec().variables[self.variable]);
-        let (needed, absent) = (self.needs(open), self.absent());
+        let needed = self.needs(open);
         self.check(open, &needed)?;
         let mut world =
             World::given(scene, open, &needed, "leave those cells out of the new data")?;
@@ -133,11 +133,16 @@ impl Target<'_> {
             let found = found.collect::<Option<Vec<_>>>().ok_or_else(|| self.has_no_mean())?;
             found.iter().flatten().for_each(|(slot, values)| slot.set(&mut evaluator, values));
             let values = self.values(&mut evaluator);
-            let each = self.elements.iter().zip(values.chunks(evaluator.draws()));
-            let mut formulas = each.filter(|(at, _)| {
-                matches!(variable.kind, Kind::Derived) && !absent.has((self.variable, **at))
-            });
-            match formulas.find(|(_, own)| own.iter().any(|value| value.is_nan())) {
+            // Where an `if` or a grid leaves a formula without a value, it has none in any draw.
+            let is_broken = |own: &[f64]| {
+                (1..own.len()).contains(&own.iter().filter(|value| value.is_nan()).count())
+            };
+            match self
+                .elements
+                .iter()
+                .zip(values.chunks(evaluator.draws()))
+                .find(|(_, own)| is_broken(own))
+            {
                 Some((&at, _)) => Err(at_cell(
                     scene,
                     self.variable,

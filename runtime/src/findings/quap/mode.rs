@@ -113,7 +113,12 @@ fn collapsing_scale(surface: &mut Surface, mode: &Mode) -> Option<usize> {
 
 /// A coordinate along which the surface has barely fallen one sd away, where a normal falls by a
 /// half. Differences that straddle the edge of a plateau make it look curved.
-fn level_side(surface: &mut Surface, point: &DVector<f64>, height: f64, scales: &[f64]) -> Option<usize> {
+fn level_side(
+    surface: &mut Surface,
+    point: &DVector<f64>,
+    height: f64,
+    scales: &[f64],
+) -> Option<usize> {
     let sides = surface.at_each(&around(point, scales, 1.0));
     sides.iter().position(|side| side.0 > height - LEAST_FALL).map(|side| side / 2)
 }
