@@ -2,7 +2,7 @@
 
 use crate::data::{Cells, Element, FieldValue, Request, Table};
 use crate::density::Dataset;
-use crate::density::spec::{Kind, Spec, VariableId};
+use crate::density::spec::{Kind, Op, Spec, VariableId};
 use crate::error::shown;
 use crate::fit::{CompleteCases, Model, requests};
 use crate::{Error, Result};
@@ -52,6 +52,12 @@ impl<M: Model> NewData<M> for CompleteCases<M> {
     }
 }
 
+/// Even an outcome is read for its cells that no `~` covers, such as the first of a series.
+fn is_read(spec: &Spec, is_wanted: &dyn Fn(VariableId) -> bool, id: VariableId) -> bool {
+    let covers_all = |covers: usize| matches!(spec.nodes[covers].op, Op::Number(1.0));
+    is_wanted(id) || !spec.statements_of(id).any(|(_, recipe)| covers_all(recipe.covers))
+}
+
 impl Rows {
     fn of_table(
         spec: &Spec,
@@ -59,7 +65,7 @@ impl Rows {
         is_wanted: &dyn Fn(VariableId) -> bool,
     ) -> Result<Self> {
         let (ids, all) = requests(spec);
-        let wanted = ids.into_iter().zip(all).filter(|&(id, _)| is_wanted(id));
+        let wanted = ids.into_iter().zip(all).filter(|&(id, _)| is_read(spec, is_wanted, id));
         let (ids, requests): (Vec<_>, Vec<_>) = wanted
             .map(|(id, request)| {
                 // In a column of plain text `NA` is a label, here as in the fit.
@@ -98,7 +104,7 @@ impl Rows {
         for (id, (own, default)) in given.iter().zip(defaults).enumerate() {
             let name = spec.variables[id].name;
             let (own, default) = (own.to_cells(name), default.to_cells(name)?);
-            let own = if is_wanted(id) { Some(own?) } else { own.ok() };
+            let own = if is_read(spec, is_wanted, id) { Some(own?) } else { own.ok() };
             fields.push(own.filter(|own| own.numbers() != default.numbers()));
         }
         // The outcome's own length counts only if nothing else in its rows was given.
@@ -125,7 +131,11 @@ impl Rows {
         let field = |(id, old): (VariableId, &Cells)| {
             let (variable, given) = (&fitted.spec.variables[id], self.fields[id].as_ref());
             let (rows, blank) = (self.counts[id], |len| vec![f64::NAN; len]);
-            let problem = match (&variable.kind, given.filter(|_| is_wanted(id)), old) {
+            let problem = match (
+                &variable.kind,
+                given.filter(|_| is_read(fitted.spec, is_wanted, id)),
+                old,
+            ) {
                 (Kind::Constant(_), Some(own), _) if own.numbers() != old.numbers() => format!(
                     "it is {} in the new data, but the model was fitted with {}; refit it to change a constant",
                     shown(own.numbers()[0]),

@@ -10,7 +10,7 @@ use super::scene::Scene;
 use super::simulation::{Simulation, check_room};
 use super::target::{Target, Wanted};
 use crate::data::Cells;
-use crate::density::spec::{Kind, Op, Spec, VariableId};
+use crate::density::spec::{Kind, Spec, VariableId};
 use crate::density::{Dataset, Lacking, Variables};
 use crate::error::caught;
 use crate::fit::array_draws::{Part, Stored};
@@ -111,13 +111,9 @@ pub fn predict(
         let (all, spec) = (old.draws.len(), old.spec());
         old.draws = spaced(&old.draws, settings.draws_or(all)?);
         let mut ignored = ignored(spec, target);
-        // Cells that no `~` covers, such as the first of a series, are still read.
-        let is_read = |id| {
-            let covers_all = |covers: usize| matches!(spec.nodes[covers].op, Op::Number(1.0));
-            !ignored.contains(&id) || !spec.statements_of(id).any(|(_, own)| covers_all(own.covers))
-        };
-        let rows = source(&is_read)?;
-        let mut fields = rows.fields(&old.dataset, &is_read)?;
+        let is_wanted = |id| !ignored.contains(&id);
+        let rows = source(&is_wanted)?;
+        let mut fields = rows.fields(&old.dataset, &is_wanted)?;
         let cells = fields.iter().flat_map(Cells::numbers).map(|cell| cell.to_bits());
         let letters = fields.iter().flat_map(|own| {
             (0..own.rows()).filter_map(|row| {
