@@ -2,6 +2,8 @@
 //!
 //! `cargo bench --bench scaling -- [linear] [logistic] [threads]`. Memory is shown only on Linux.
 
+#[path = "support/memory.rs"]
+mod memory;
 #[expect(dead_code, reason = "milk is not wanted")]
 mod support;
 
@@ -10,6 +12,7 @@ use rand::RngExt;
 use std::process::Command;
 use std::time::Instant;
 
+use memory::peak_megabytes;
 use support::{figure, is_wanted, normals, rng, seconds_each};
 
 const GAPS: usize = 2000;
@@ -55,13 +58,6 @@ fn seconds<T>(work: impl FnOnce() -> T) -> (f64, T) {
     let began = Instant::now();
     let result = work();
     (began.elapsed().as_secs_f64(), result)
-}
-
-/// Of this whole process, the data included.
-fn peak_megabytes() -> Option<f64> {
-    let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let kilobytes: f64 = status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse().ok()?;
-    Some(kilobytes * 1024.0 / 1e6)
 }
 
 fn measure(part: &str, rows: usize) -> lacuna::Result<String> {
