@@ -4,6 +4,7 @@ mod calibration;
 mod cases;
 mod convergence;
 mod distributions;
+mod every_call;
 mod gradients;
 mod hard_cases;
 mod interface;
