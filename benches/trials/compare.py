@@ -58,7 +58,7 @@ def trial(table: pd.DataFrame, analyses: list[str]) -> dict[str, Any]:
 
 
 def detection_limit(table: pd.DataFrame) -> dict[str, Any]:
-    below = np.flatnonzero(table["below"]) + 1
+    below: np.ndarray = np.flatnonzero(table["below"]) + 1
     sizes = {"n": len(table), "n_below": len(below), "limit": table["limit"][0]}
     return {name: table[name] for name in ["score", "lead", "age"]} | sizes | {"below": below}
 
@@ -76,7 +76,9 @@ def stan(example: str, data: dict[str, Any], seed: int) -> tuple[Draws, float]:
         if values.ndim == 2:
             named[name] = values
         elif name == "rho":
-            named |= {f"rho[{i},{j}]": values[..., i - 1, j - 1] for j in VISITS for i in range(1, j)}
+            named |= {
+                f"rho[{i},{j}]": values[..., i - 1, j - 1] for j in VISITS for i in range(1, j)
+            }
         elif name not in ["L", "hidden"]:
             labels = ANALYSES if name == "effect" else VISITS
             each = zip(labels, np.moveaxis(values, 2, 0), strict=False)
@@ -116,11 +118,18 @@ def print_speed(program: str) -> None:
         theirs, ours = [peers.score(reference, *run) for run in runs], []
         for seed in range(LACUNA_SEEDS):
             run = ask(program, "time", patients, seed + 1)
-            draws = {name: np.reshape(values, (4, -1)) for name, values in run["draws"].items()}
+            draws: Draws = {
+                name: np.reshape(values, (4, -1)) for name, values in run["draws"].items()
+            }
             ours.append(peers.score(reference, draws, run["seconds"]))
-        peer, own = (statistics.median(each["ess_per_second"] for each in scores) for scores in [theirs, ours])
+        peer, own = (
+            statistics.median(each["ess_per_second"] for each in scores)
+            for scores in [theirs, ours]
+        )
         worst = max(each["worst_z"] for each in ours)
-        print(f"| {patients:,} | {peer:,.0f} | {own:,.0f} | {own / peer:.1f} | {worst} |", flush=True)
+        print(
+            f"| {patients:,} | {peer:,.0f} | {own:,.0f} | {own / peer:.1f} | {worst} |", flush=True
+        )
 
 
 def main() -> None:

@@ -59,7 +59,6 @@ mod export;
 
 mod keeping;
 
-#[allow(unused_imports)]
 pub use {
     analysis::api::*, data::api::*, export::api::*, findings::api::*, keeping::api::*,
     plots::api::*,
@@ -128,7 +127,7 @@ pub mod prelude {
     pub use crate::{Calibration, Explanation, Miscalibration, Rewrite, Treatment};
     pub use crate::{CompleteCases, Imputations, Missingness, Pooled, TippingPoint, pool};
     pub use crate::{DualNum, InstructionSet, LogDensity, Matrix, Metric, Nuts};
-    #[allow(unused_imports)]
+    #[doc(no_inline)]
     pub use crate::{
         analysis::api::*, data::api::*, export::api::*, findings::api::*, keeping::api::*,
         plots::api::*,

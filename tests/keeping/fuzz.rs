@@ -1,5 +1,5 @@
 //! Files whose records are mutated and whose checksums are then put right, so that the damage gets
-//! past the envelope. `LACUNA_FUZZ` gives more cases for each file.
+//! past the envelope. `LACUNA_FUZZ=100` tries a hundred times as many cases.
 
 use allocation_counter::measure;
 use lacuna::Error;
@@ -35,7 +35,7 @@ fn mutate(record: &mut Vec<u8>, rng: &mut ChaCha8Rng) {
 
 /// `open` may fail, but not by a panic, which the loader would turn into an error.
 fn fuzz(original: &Path, open: impl Fn(&Path) -> lacuna::Result<String>) {
-    let cases = std::env::var("LACUNA_FUZZ").map_or(600, |cases| cases.parse().unwrap());
+    let cases = 600 * std::env::var("LACUNA_FUZZ").map_or(1, |times| times.parse().unwrap());
     let (whole, path) = (std::fs::read(original).unwrap(), tempfile::NamedTempFile::new().unwrap());
     let mut opened = 0;
     for case in 0..cases {
