@@ -40,7 +40,7 @@ pub enum Rule {
 /// normal. Even steps in asinh reach heavy tails and resolve kinks and second modes.
 static LADDER: LazyLock<Vec<Vec<(f64, f64)>>> = LazyLock::new(|| {
     let hermite = [3, 5, 7, 11, 15].map(gauss_hermite);
-    hermite.into_iter().chain([41, 161, 641, 2561].map(stretched)).collect()
+    hermite.into_iter().chain([53, 209, 833, 3329].map(stretched)).collect()
 });
 
 /// From the eigenvectors of the Jacobi matrix, after Golub and Welsch (1969).
@@ -177,5 +177,22 @@ fn test_quadratic(integrand: &mut Integrand, peak: &Peak, suits: &mut [bool]) {
         for ((suits, found), &height) in suits.iter_mut().zip(found).zip(&peak.height) {
             *suits &= found == height - fall || (found - height + fall).abs() < ROUNDING;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::findings::pointwise::TOLERANCE;
+
+    /// Otherwise no cheaper rule would agree with it, and every row would be given the dearest.
+    #[test]
+    fn the_finest_rule_for_two_unknowns_is_well_within_the_tolerance_on_a_normal() {
+        let rung = LADDER.iter().rposition(|line| line.len().pow(2) <= MAX_NODES).unwrap();
+        let term = |(node, ln_weight): (Vec<f64>, f64)| {
+            (ln_weight - (node[0] * node[0] + node[1] * node[1]) / 2.0).exp()
+        };
+        let error = (nodes(rung as u8, 2).map(term).sum::<f64>() / TAU).ln();
+        assert!(error.abs() < TOLERANCE / 10.0, "{error}");
     }
 }
