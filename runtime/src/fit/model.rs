@@ -68,7 +68,7 @@ pub trait Model: Compiled {
     /// # Errors
     ///
     /// Before warm-up, if the data do not fit the model or the settings are out of range. After
-    /// sampling, if the draws are plainly wrong; [`Error::fit`] then still gives them.
+    /// sampling, if the draws are plainly wrong; [`Error::fit`](crate::Error::fit) then still gives them.
     ///
     /// ```
     #[doc = crate::doc_model!()]
