@@ -56,7 +56,9 @@ pub struct ComparisonRow {
 /// println!("{table}");
 /// let [best, other] = table.rows() else { unreachable!() };
 /// assert!(best.difference == 0.0 && other.difference < 0.0);
-/// assert!((best.weight + other.weight - 1.0).abs() < 1e-9 && table.trouble().is_empty());
+/// assert!((best.weight + other.weight - 1.0).abs() < 1e-9);
+/// // A normal approximation is poor on four cells, and the table says so.
+/// assert!(table.trouble()[0].starts_with("In approximate"));
 /// # Ok::<(), lacuna::Error>(())
 /// ```
 pub fn compare(fits: &[(&str, &Loo)]) -> Result<Comparison> {
